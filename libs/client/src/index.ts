@@ -9,6 +9,7 @@ export type {
   ImportedTables,
   ImportNotice,
   ImportPlan,
+  Library,
   Me,
   Mindmap,
   ModelChoice,

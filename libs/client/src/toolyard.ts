@@ -10,6 +10,7 @@ import {
 } from './options.js';
 import { Conversations } from './resources/conversations.js';
 import { Documents } from './resources/documents.js';
+import { Libraries } from './resources/libraries.js';
 import { Tables } from './resources/tables.js';
 import { Tools } from './resources/tools.js';
 import { Turns } from './resources/turns.js';
@@ -25,6 +26,7 @@ export class Toolyard {
   readonly turns: Turns;
   readonly tables: Tables;
   readonly documents: Documents;
+  readonly libraries: Libraries;
   readonly tools: Tools;
   readonly #http: Http;
 
@@ -34,6 +36,7 @@ export class Toolyard {
     this.turns = new Turns(this.#http);
     this.tables = new Tables(this.#http);
     this.documents = new Documents(this.#http);
+    this.libraries = new Libraries(this.#http);
     this.tools = new Tools(this.#http);
   }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Limit, Text, Timestamp } from './common.js';
+import { Id, Limit, PageQuery, Text, Timestamp } from './common.js';
 
 export const Document = z.object({
   file_id: Id,
@@ -19,9 +19,23 @@ export const Document = z.object({
 });
 export type Document = z.infer<typeof Document>;
 
+export const DocumentCounts = z.object({
+  pending: z.int(),
+  processing: z.int(),
+  completed: z.int(),
+  failed: z.int(),
+});
+
+export const DocumentQuery = PageQuery.extend({
+  search: Text.max(500).optional().describe('Gives only the documents whose names contain this'),
+  status: Document.shape.status.optional(),
+});
+export type DocumentQuery = z.infer<typeof DocumentQuery>;
+
 export const DocumentStatusEvent = z.object({
   type: z.literal('document_status'),
-  conversation_id: Id,
+  conversation_id: Id.optional().describe("Of a conversation's document"),
+  library_id: Id.optional().describe("Of a library's document"),
   document: Document,
   fraction: z.number(),
 });

@@ -5,6 +5,7 @@ export * from './events.js';
 export * from './images.js';
 export * from './import-plan.js';
 export * from './json.js';
+export * from './libraries.js';
 export * from './points.js';
 export * from './socket.js';
 export * from './table-requests.js';

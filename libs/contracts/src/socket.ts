@@ -7,7 +7,11 @@ import { Decision, Query } from './turns.js';
 export const FrameId = z.union([z.string(), z.number()]);
 
 const frame = z.object({ id: FrameId.optional().describe('Repeated in the answer') });
-const subscription = frame.extend({ turn_id: Id.optional(), conversation_id: Id.optional() });
+const subscription = frame.extend({
+  turn_id: Id.optional(),
+  conversation_id: Id.optional(),
+  library_id: Id.optional(),
+});
 
 export const ClientFrame = z.discriminatedUnion('type', [
   frame.extend({ type: z.literal('auth'), token: z.string() }),

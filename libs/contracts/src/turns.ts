@@ -47,6 +47,9 @@ export const Citation = z.object({
   file_id: Id.optional(),
   filename: z.string().optional(),
   page: z.int().nullish(),
+  library_id: Id.nullish().describe("Null for a conversation's own document"),
+  library: z.string().nullish().describe("The library's name"),
+  upload_time: Timestamp.optional(),
   url: z.string().optional(),
   title: z.string().optional(),
 });

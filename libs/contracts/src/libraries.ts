@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { Id, Text, Timestamp } from './common.js';
+import { DocumentCounts } from './documents.js';
+
+export const Library = z.object({
+  id: Id,
+  name: z.string(),
+  description: z.string().nullable(),
+  documents: DocumentCounts,
+  created_at: Timestamp,
+});
+export type Library = z.infer<typeof Library>;
+
+export const NewLibrary = z.object({
+  name: Text.trim().min(1).max(200).describe('Unique in its workspace, whatever the letter case'),
+  description: Text.trim().max(2000).nullish(),
+});
+export type NewLibrary = z.infer<typeof NewLibrary>;
+
+export const LibraryPatch = NewLibrary.partial();
+export type LibraryPatch = z.infer<typeof LibraryPatch>;
