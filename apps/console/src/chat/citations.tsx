@@ -9,12 +9,12 @@ import {
   useMemo,
   useState,
 } from 'react';
-import type { Claim } from '../sources/supporting.js';
+import type { Claim } from '../passages/supporting.js';
 import { useText } from '../text/index.js';
 import { Boundary } from '../ui/Boundary.js';
 import { claimBefore } from './claims.js';
 
-const SourceDialog = lazy(() => import('../sources/SourceDialog.js'));
+const SourceDialog = lazy(() => import('../passages/SourceDialog.js'));
 
 /** `[1]`, `[1, 2]`, `[2-4]`, `[^1]`, and the full-width forms that Chinese models write. */
 const MARKER = /([[［【]\^?\d[\d\s,，、;–-]{0,80}[\]］】])/;

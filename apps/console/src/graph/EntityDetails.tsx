@@ -2,8 +2,8 @@ import type { Graph } from '@toolyard/client';
 import { ArrowLeft, ArrowRight, Maximize2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { PassageView } from '../data/PassageView.js';
-import SourceDialog from '../sources/SourceDialog.js';
-import { supportingSentences } from '../sources/supporting.js';
+import SourceDialog from '../passages/SourceDialog.js';
+import { supportingSentences } from '../passages/supporting.js';
 import { useText } from '../text/index.js';
 import { Skeleton } from '../ui/feedback.js';
 import { IconButton } from '../ui/IconButton.js';
@@ -59,7 +59,7 @@ export function EntityDetails({ conversationId, name, graph, onSelect, onOpen }:
           key={chunk.chunk_id}
           passage={chunk}
           marked={supportingSentences(chunk.content, { text: name })}
-          action={<IconButton icon={Maximize2} label={t.sources.open} onClick={() => setOpened(chunk)} />}
+          action={<IconButton icon={Maximize2} label={t.passages.open} onClick={() => setOpened(chunk)} />}
         />
       ))}
       {opened && (

@@ -1,6 +1,6 @@
 import type { Graph } from '@toolyard/client';
 import { type ReactNode, useMemo } from 'react';
-import SourceDialog from '../sources/SourceDialog.js';
+import SourceDialog from '../passages/SourceDialog.js';
 import { useQuery } from '../state/queries.js';
 import { api } from '../state/session.js';
 import { Dialog } from '../ui/Dialog.js';

@@ -1,15 +1,40 @@
 import { language } from '../state/preferences.js';
 import { useStore } from '../state/store.js';
-import { en } from './en.js';
 import { errors as enErrors } from './errors.en.js';
 import { errors as zhErrors } from './errors.zh.js';
 import { notices as enNotices } from './notices.en.js';
 import { notices as zhNotices } from './notices.zh.js';
-import { zh } from './zh.js';
+import * as calls from './topics/calls.js';
+import * as chat from './topics/chat.js';
+import * as documents from './topics/documents.js';
+import * as imports from './topics/imports.js';
+import * as shell from './topics/shell.js';
+import * as tables from './topics/tables.js';
+import * as tools from './topics/tools.js';
 
 const texts = {
-  en: { ...en, errors: enErrors, notices: enNotices },
-  zh: { ...zh, errors: zhErrors, notices: zhNotices },
+  en: {
+    ...shell.en,
+    ...chat.en,
+    ...calls.en,
+    ...tables.en,
+    ...imports.en,
+    ...documents.en,
+    ...tools.en,
+    errors: enErrors,
+    notices: enNotices,
+  },
+  zh: {
+    ...shell.zh,
+    ...chat.zh,
+    ...calls.zh,
+    ...tables.zh,
+    ...imports.zh,
+    ...documents.zh,
+    ...tools.zh,
+    errors: zhErrors,
+    notices: zhNotices,
+  },
 };
 
 export type Texts = typeof texts.en;

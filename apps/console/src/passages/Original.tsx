@@ -94,10 +94,10 @@ export function Original({ file, page: cited, marked }: Props): ReactNode {
         </div>
       </div>
       <div className="row pager">
-        <Pager value={page} count={pages?.count ?? 0} words={t.sources.pages} onChange={setPage} />
+        <Pager value={page} count={pages?.count ?? 0} words={t.passages.pages} onChange={setPage} />
         <IconButton
           icon={enlarged ? ZoomOut : ZoomIn}
-          label={enlarged ? t.common.fit : t.sources.enlarge}
+          label={enlarged ? t.common.fit : t.passages.enlarge}
           onClick={() => setEnlarged(!enlarged)}
         />
       </div>

@@ -1,4 +1,4 @@
-import './sources.css';
+import './passages.css';
 import type { Citation } from '@toolyard/client';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { PassageView } from '../data/PassageView.js';
@@ -30,8 +30,8 @@ export default function SourceDialog({ title, sources, onClose, ...rest }: Props
 
   return (
     <Dialog title={title} onClose={onClose}>
-      {source ? <SourceView key={number} source={source} {...rest} /> : <p>{t.sources.gone}</p>}
-      <Pager value={number} count={sources.length} words={t.sources.passages} onChange={setNumber} />
+      {source ? <SourceView key={number} source={source} {...rest} /> : <p>{t.passages.gone}</p>}
+      <Pager value={number} count={sources.length} words={t.passages.passages} onChange={setNumber} />
     </Dialog>
   );
 }
