@@ -8,13 +8,13 @@ const SAMPLES = 60;
 const STORE_TURNS = `
   WITH model AS (SELECT * FROM turns WHERE state = 'completed' ORDER BY seq LIMIT 1),
   ids AS (SELECT gen_random_uuid() AS id FROM generate_series((SELECT count(*) + 1 FROM turns), $1)),
-  c AS (INSERT INTO conversations (id, user_id) SELECT ids.id, user_id FROM ids, model),
+  c AS (INSERT INTO conversations (id, user_id, workspace_id) SELECT ids.id, user_id, workspace_id FROM ids, model),
   r AS (INSERT INTO rounds (turn_id, round, attempt, text, reasoning)
         SELECT ids.id, round, 1, text, '' FROM ids, model JOIN rounds ON turn_id = model.id),
   t AS (INSERT INTO tool_calls (id, user_id, conversation_id, turn_id, round, tool_name, arguments, result, finished_at)
         SELECT ids.id, model.user_id, ids.id, ids.id, 1, tool_name, arguments, result, now() FROM ids, model JOIN tool_calls ON turn_id = model.id)
-  INSERT INTO turns (id, conversation_id, user_id, query, options, state, finished_at)
-  SELECT ids.id, ids.id, user_id, query, options, state, now() FROM ids, model`;
+  INSERT INTO turns (id, conversation_id, user_id, workspace_id, query, plan, state, finished_at)
+  SELECT ids.id, ids.id, user_id, workspace_id, query, plan, state, now() FROM ids, model`;
 
 interface Dimension {
   name: string;

@@ -1,6 +1,8 @@
 import 'reflect-metadata';
 import { readFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
+import { openPlan } from '@toolyard/access';
+import { alone } from '../support/actor.js';
 import { loadSettings } from '@toolyard/platform';
 import { Database, migrate, newId } from '@toolyard/store';
 import { Changes, StorageQuota, TableLoader, Tables, Tenants } from '@toolyard/tables';
@@ -40,14 +42,20 @@ export async function openWorker(storage: Storage, env: Record<string, string> =
   const execute = new ExecuteSqlHandler(reader);
 
   const context = (userId: string, extra: Partial<ToolContext> = {}) =>
-    ({ userId, signal: new AbortController().signal, approvedPreview: null, ...extra }) as ToolContext;
+    ({
+      userId,
+      actor: alone(userId),
+      signal: new AbortController().signal,
+      approvedPreview: null,
+      ...extra,
+    }) as ToolContext;
 
   /** A context whose call is stored, as a write's receipt needs. */
   async function call(userId: string, extra: Partial<ToolContext> = {}) {
     const callId = newId();
     await storage.sql(
-      "INSERT INTO tool_calls (id, user_id, tool_name, arguments) VALUES ($1, $2, 'modify_user_data', '{}')",
-      [callId, userId],
+      "INSERT INTO tool_calls (id, user_id, tool_name, arguments, plan) VALUES ($1, $2, 'modify_user_data', '{}', $3)",
+      [callId, userId, openPlan(extra.actor ?? alone(userId))],
     );
     return context(userId, { callId, ...extra });
   }

@@ -138,9 +138,9 @@ test('turns that come together are held to the limit one by one', async () => {
   const user = { user_id: await spine.createUser() };
   const limit = spine.settings.env.MAX_WAITING_TURNS;
   await spine.storage.sql(
-    `WITH conversation AS (INSERT INTO conversations (id, user_id) VALUES (gen_random_uuid(), $1) RETURNING id)
-     INSERT INTO turns (id, conversation_id, user_id, query, options, state)
-     SELECT gen_random_uuid(), id, $1, '', '{}', 'waiting' FROM conversation, generate_series(3, $2)`,
+    `WITH conversation AS (INSERT INTO conversations (id, user_id, workspace_id) VALUES (gen_random_uuid(), $1, $1) RETURNING id)
+     INSERT INTO turns (id, conversation_id, user_id, workspace_id, query, plan, state)
+     SELECT gen_random_uuid(), id, $1, $1, '', '{}', 'waiting' FROM conversation, generate_series(3, $2)`,
     [user.user_id, limit],
   );
   const missing = spine.accept({}, { ...user, conversation_id: newId() });

@@ -1,4 +1,5 @@
 import { type DynamicModule, Module } from '@nestjs/common';
+import { alone } from '../support/actor.js';
 import { defineTool, type ToolDefinition, Toolbox } from '@toolyard/catalog';
 import { Query, type Turn } from '@toolyard/contracts';
 import { type JsonPiece, jsonPieces, loadSettings, startRoles } from '@toolyard/platform';
@@ -87,7 +88,7 @@ export async function startSpine(
     /** In the conversation of `after`, or else for a new user. */
     async accept(query: Partial<Query> = {}, after?: Partial<TurnHead>, idempotencyKey?: string) {
       const userId = after?.user_id ?? (await spine.createUser());
-      const request = { userId, conversationId: after?.conversation_id, idempotencyKey };
+      const request = { actor: alone(userId), conversationId: after?.conversation_id, idempotencyKey };
       return app.get(Intake).accept({ ...request, query: Query.parse({ query: 'Hello', ...query }) });
     },
 
@@ -110,9 +111,7 @@ export async function startSpine(
 
     /** `until` reads on from where it stopped, and gives the events up to one of that type. */
     async follow({ id }: TurnHead, after?: string) {
-      const frames = app
-        .get(TurnFeed)
-        .follow(await reader.head(id, undefined), after, new AbortController().signal);
+      const frames = app.get(TurnFeed).follow(await reader.head(id), after, new AbortController().signal);
       return {
         async until(type: string | RegExp = 'done') {
           const events: any[] = [];

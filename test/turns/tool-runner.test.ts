@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { alone } from '../support/actor.js';
 import { TransientError } from '@toolyard/platform';
 import { Handlers, type ToolHandler, ToolRunnerModule } from '@toolyard/tool-runner';
 import { Approvals, Cancellation, Invocations } from '@toolyard/turns';
@@ -51,7 +52,7 @@ afterAll(() => spine.stop());
 async function invoke(toolName: string, args = {}, userId?: string) {
   const invocations = spine.app.get(Invocations);
   const id = await invocations.start({
-    userId: userId ?? (await spine.createUser()),
+    actor: alone(userId ?? (await spine.createUser())),
     toolName,
     arguments: args,
   });

@@ -46,7 +46,7 @@ async function account(user: Caller) {
 }
 
 async function storedFiles(user: Caller) {
-  return (await cluster.sql('SELECT FROM files WHERE user_id = $1', [user.id])).length;
+  return (await cluster.sql('SELECT FROM files WHERE workspace_id = $1', [user.id])).length;
 }
 
 describe('generate_image', () => {

@@ -15,8 +15,8 @@ export class ModelChoice implements OnModuleInit {
   }
 
   /** The models to try for a turn's next round, in order. Empty if this process does not know its model. */
-  candidates({ options, rounds, has_documents }: Transcript): Model[] {
-    const name = options.model ?? this.models.default?.name ?? OFFLINE_MODEL;
+  candidates({ plan, rounds, has_documents }: Transcript): Model[] {
+    const name = plan.model ?? this.models.default?.name ?? OFFLINE_MODEL;
     if (name === OFFLINE_MODEL && !this.models.default) return [new OfflinePlanner(has_documents)];
     const chain = this.models.withFallbacks(name);
     // A fallback that has taken over keeps the turn, or each round would first wait out the same outage.

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { type Grant, NOT_A_MEMBER } from '@toolyard/access';
 import { citesBeyond, resolveCitations, type RoundInput, runRound } from '@toolyard/agent';
 import { asOffered, Toolbox } from '@toolyard/catalog';
 import { type Failure, toolError, type ToolResult, type Usage } from '@toolyard/contracts';
@@ -48,11 +49,13 @@ export class RoundWorker implements WorkHandler<Transcript> {
   }
 
   async run(claim: RoundClaim): Promise<Failure | undefined> {
+    const { grant } = claim.subject;
+    if (!grant) return this.fail(claim, { code: 'forbidden', message: NOT_A_MEMBER });
     const candidates = this.choice.candidates(claim.subject);
     const model = candidates[Math.floor(claim.failures / ATTEMPTS)] ?? candidates.at(-1);
     if (!model) {
       // In a rollout, the gateway may know a model before every orchestrator does.
-      const name = claim.subject.options.model;
+      const name = claim.subject.plan.model;
       logger.warn({ turn_id: claim.subjectId, model: name }, 'model is not configured here');
       throw new Postponed(`Waiting for an orchestrator that has the model ${name}.`, 2000);
     }
@@ -60,7 +63,7 @@ export class RoundWorker implements WorkHandler<Transcript> {
     const spent = claim.subject.round === 1 && (await this.budget.refusal(claim.userId));
     if (spent) return this.fail(claim, spent);
     try {
-      await traceRound(claim, () => this.play(claim, model));
+      await traceRound(claim, () => this.play(claim, grant, model));
       return undefined;
     } catch (error) {
       if (isModelFault(error)) await this.recordFault(claim, model, error);
@@ -74,14 +77,14 @@ export class RoundWorker implements WorkHandler<Transcript> {
   }
 
   /** A refusal, as when the conversation has moved on, fails the job again with its reason. */
-  async onOperatorRetry(turnId: string, userId: string): Promise<void> {
-    await this.retries.retry(await this.reader.head(turnId, userId));
+  async onOperatorRetry(turnId: string): Promise<void> {
+    await this.retries.retry(await this.reader.head(turnId));
   }
 
-  private async play(claim: RoundClaim, model: Model): Promise<void> {
+  private async play(claim: RoundClaim, grant: Grant, model: Model): Promise<void> {
     const turn = claim.subject;
     const output = new RoundOutput(turn.id, model.name, () => this.rounds.begin(claim));
-    const outcome = await runRound(model, this.inputOf(turn, model), output, claim.signal).catch(
+    const outcome = await runRound(model, this.inputOf(turn, grant, model), output, claim.signal).catch(
       async (error) => {
         await output.stream.close();
         throw error;
@@ -93,7 +96,7 @@ export class RoundWorker implements WorkHandler<Transcript> {
 
     const reply = storedReply(model, outcome);
     if (stopReason === null) {
-      const requested = calls.map((call) => storedCall(call, this.refusalOf(call, turn)));
+      const requested = calls.map((call) => storedCall(call, this.refusalOf(call, grant)));
       return this.rounds.fanOut(claim, output.stream, reply, requested);
     }
     const isFollowUp = turn.earlier.length > 0 && citesBeyond(text, turn.sources);
@@ -116,11 +119,11 @@ export class RoundWorker implements WorkHandler<Transcript> {
     await this.budget.spend(this.database, claim.userId, usage);
   }
 
-  private inputOf(turn: Transcript, model: Model): RoundInput {
-    const { mode, timezone = 'UTC', displays, instructions } = turn.options;
+  private inputOf(turn: Transcript, grant: Grant, model: Model): RoundInput {
+    const { timezone = 'UTC', displays, instructions } = turn.plan;
     return {
       turns: turnsOf(turn),
-      tools: mode === 'simple' ? [] : this.toolbox.offered(turn.disabled_tools).map(asOffered),
+      tools: this.toolbox.offered(grant).map(asOffered),
       hasDocuments: turn.has_documents,
       instructions: [this.settings.file.system_prompt, instructions].filter(Boolean).join('\n\n'),
       now: new Date(),
@@ -132,12 +135,12 @@ export class RoundWorker implements WorkHandler<Transcript> {
     };
   }
 
-  private refusalOf({ name, arguments: input, problem }: NewCall, turn: Transcript): ToolResult | undefined {
+  private refusalOf({ name, arguments: input, problem }: NewCall, grant: Grant): ToolResult | undefined {
     if (!problem) return undefined;
     // The parser knows only the tools on offer. The toolbox knows why another is not.
     const withheld =
       problem.code === 'tool_not_found' && this.toolbox.find(name)
-        ? this.toolbox.admit(name, input, turn.disabled_tools).refusal
+        ? this.toolbox.admit(name, input, grant).refusal
         : undefined;
     return withheld ?? toolError(problem.code, problem.message);
   }

@@ -6,6 +6,7 @@ type FailureCode =
   | 'query_timeout'
   | 'table_not_found'
   | 'table_read_only'
+  | 'forbidden'
   | 'storage_limit'
   | 'stale_preview';
 

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { type Grant, isAtLeast, PERMISSIONS, roleTooLow } from '@toolyard/access';
 import { type JsonObject, type Tool, toolError, type ToolResult } from '@toolyard/contracts';
 import { Settings } from '@toolyard/platform';
 import type { ToolDeclaration } from './declaration.js';
@@ -6,7 +7,7 @@ import { BUILTIN_TOOLS, indexByName } from './registry.js';
 
 export type Admission = { tool: ToolDeclaration; input: unknown; refusal?: never } | { refusal: ToolResult };
 
-/** Which tools there are, and which of them a user may call. `disabled` is the user's own list. */
+/** Which tools there are, and which of them a grant covers. */
 @Injectable()
 export class Toolbox {
   private byName = indexByName(BUILTIN_TOOLS);
@@ -32,13 +33,18 @@ export class Toolbox {
     return this.byName.get(name);
   }
 
-  offered(disabled: string[]): ToolDeclaration[] {
-    return this.all().filter((tool) => !this.whyUnavailable(tool) && !disabled.includes(tool.name));
+  /** Those that the operator allows and has set up. */
+  available(): ToolDeclaration[] {
+    return this.all().filter((tool) => !this.whyUnavailable(tool));
   }
 
-  describe(tool: ToolDeclaration, disabled: string[]): Tool {
+  offered(grant: Grant): ToolDeclaration[] {
+    return this.available().filter((tool) => !whyOutOfReach(tool, grant) && !whyLeftOut(tool, grant));
+  }
+
+  describe(tool: ToolDeclaration, grant: Grant): Tool {
     const { name, description, category, parameters, effect, source } = tool;
-    const reason = this.whyUnavailable(tool);
+    const reason = whyOutOfReach(tool, grant) ?? this.whyUnavailable(tool);
     return {
       name,
       description,
@@ -49,39 +55,37 @@ export class Toolbox {
       source,
       available: !reason,
       unavailable_reason: reason ?? null,
-      enabled: !disabled.includes(name),
+      enabled: !grant.disabledTools.includes(name),
     };
   }
 
   /** The checks before any call, from a model or from `invoke`. A refusal says how to do better. */
-  admit(name: string, args: JsonObject, disabled: string[]): Admission {
+  admit(name: string, args: JsonObject, grant: Grant): Admission {
     const tool = this.find(name);
-    if (!tool) return this.refuse(`There is no tool named ${JSON.stringify(name)}.`, disabled);
-    return this.check(tool, args, disabled, this.whyUnavailable(tool));
+    if (!tool) return this.refuse(`There is no tool named ${JSON.stringify(name)}.`, grant);
+    return this.check(tool, args, grant, this.whyUnavailable(tool));
   }
 
   /**
    * The same checks when the call starts, which can be a day later. A service that is down by then is left to the
    * handler, which may retry.
    */
-  readmit(tool: ToolDeclaration, args: JsonObject, disabled: string[]): Admission {
-    return this.check(tool, args, disabled, this.whyForbidden(tool));
+  readmit(tool: ToolDeclaration, args: JsonObject, grant: Grant): Admission {
+    return this.check(tool, args, grant, this.whyForbidden(tool));
   }
 
-  private check(
-    tool: ToolDeclaration,
-    args: JsonObject,
-    disabled: string[],
-    unavailable?: string,
-  ): Admission {
-    const obstacle = unavailable ?? (disabled.includes(tool.name) && 'The user has switched it off.');
+  private check(tool: ToolDeclaration, args: JsonObject, grant: Grant, unavailable?: string): Admission {
+    const barrier = whyOutOfReach(tool, grant);
+    if (barrier)
+      return { refusal: toolError('forbidden', `The tool ${tool.name} can't be used. ${barrier}`) };
+    const obstacle = unavailable ?? whyLeftOut(tool, grant);
     return obstacle
-      ? this.refuse(`The tool ${tool.name} can't be used. ${obstacle}`, disabled)
+      ? this.refuse(`The tool ${tool.name} can't be used. ${obstacle}`, grant)
       : validate(tool, args);
   }
 
-  private refuse(problem: string, disabled: string[]): Admission {
-    const names = this.offered(disabled).map((offered) => offered.name);
+  private refuse(problem: string, grant: Grant): Admission {
+    const names = this.offered(grant).map((offered) => offered.name);
     return {
       refusal: toolError('tool_not_found', `${problem} Tools on offer: ${names.join(', ') || 'none'}.`),
     };
@@ -95,6 +99,16 @@ export class Toolbox {
     const allowed = this.settings.file.policy.tools;
     return allowed && !allowed.includes(name) ? "The operator's policy does not list it." : undefined;
   }
+}
+
+function whyOutOfReach({ effect }: ToolDeclaration, { actor: { role } }: Grant): string | undefined {
+  const needed = PERMISSIONS[effect === 'write' ? 'tool.write' : 'ask'];
+  return isAtLeast(role, needed) ? undefined : roleTooLow(role, needed);
+}
+
+function whyLeftOut({ name }: ToolDeclaration, { tools, disabledTools }: Grant): string | undefined {
+  if (disabledTools.includes(name)) return 'The user has switched it off.';
+  return tools && !tools.includes(name) ? 'This turn does not have it.' : undefined;
 }
 
 export function validate(tool: ToolDeclaration, args: JsonObject): Admission {

@@ -4,6 +4,7 @@ import { DocumentCounts } from './documents.js';
 
 export const Conversation = z.object({
   id: Id,
+  workspace_id: Id,
   title: z.string().nullable().describe('Taken from the first question, unless one was given'),
   created_at: Timestamp,
   active_at: Timestamp.describe('When it was last asked something or given a document'),

@@ -18,6 +18,7 @@ export const ClientFrame = z.discriminatedUnion('type', [
   frame.extend({
     type: z.literal('query'),
     conversation_id: Id.nullish(),
+    workspace_id: Id.nullish().describe('For a new conversation. The default workspace, if left out'),
     idempotency_key: Text.min(1).max(255).optional(),
     ...Query.shape,
   }),

@@ -8,6 +8,7 @@ export type Display = z.infer<typeof Display>;
 
 export const Query = z.object({
   query: Text.regex(/\S/, 'must not be empty'),
+  instructions: Text.optional().describe('For the model, in this turn alone'),
   model: Text.optional().describe('One of `GET /api/models`'),
   timezone: Text.optional().describe("An IANA name such as `Asia/Shanghai`, for today's date and for SQL"),
   displays: z

@@ -15,7 +15,7 @@ export class ApiError extends Error {
   }
 }
 
-/** Also the answer for what belongs to another user, so that an id reveals nothing. */
+/** Also the answer for what the caller may not see, so that an id reveals nothing. */
 export function notFound(noun: string): ApiError {
   return new ApiError(404, 'not_found', `There is no such ${noun}.`);
 }

@@ -7,7 +7,7 @@ import { type Session, statement } from './statement.js';
 const PIECE_BYTES = 1024 * 1024;
 
 const CREATE = statement(
-  "INSERT INTO files (id, user_id, expires_at) VALUES ($1, $2, now() + interval '1 day')",
+  "INSERT INTO files (id, workspace_id, expires_at) VALUES ($1, $2, now() + interval '1 day')",
 );
 const ADD_PIECE = statement(
   `WITH piece AS (INSERT INTO file_pieces (file_id, position, bytes) VALUES ($1, $2, $3) RETURNING bytes)
@@ -36,9 +36,12 @@ export class FileStore {
   constructor(private readonly database: Database) {}
 
   /** The file expires after a day unless it is kept, so that a crash in mid-upload leaves nothing behind. */
-  async write(userId: string, source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<StoredFile> {
+  async write(
+    workspaceId: string,
+    source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  ): Promise<StoredFile> {
     const file = { id: newId(), size: 0 };
-    await this.database.all(CREATE, [file.id, userId]);
+    await this.database.all(CREATE, [file.id, workspaceId]);
     let storing: Promise<unknown> | undefined;
     try {
       let position = 0;

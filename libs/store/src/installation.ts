@@ -3,8 +3,11 @@ import { SettingsError } from '@toolyard/platform';
 import { z } from 'zod';
 import { type Session, statement } from './statement.js';
 
+/** The database refuses a process whose format is older than its own. */
+const FORMAT = 2;
+
 const REGISTER = statement(
-  `INSERT INTO installation (secret_fingerprint) VALUES ($1)
+  `INSERT INTO installation (secret_fingerprint, format) VALUES ($1, ${FORMAT})
    ON CONFLICT (singleton) DO UPDATE SET singleton = true
    RETURNING id, secret_fingerprint`,
   z.object({ id: z.string(), secret_fingerprint: z.string() }),

@@ -23,7 +23,7 @@ const PAGE = statement(
   StoredChange,
 );
 const GET = statement(
-  `SELECT ${FIELDS} FROM table_changes c JOIN user_tables t ON t.id = table_id WHERE user_id = $1 AND c.id = $2`,
+  `SELECT ${FIELDS} FROM table_changes c JOIN user_tables t ON t.id = table_id WHERE workspace_id = $1 AND c.id = $2`,
   StoredChange,
 );
 const Found = Change.pick({ id: true, kind: true, affected_rows: true, can_undo: true }).extend({
@@ -35,7 +35,7 @@ type Found = z.infer<typeof Found>;
 const FIND = statement(
   `SELECT c.id, kind, table_id, affected_rows::float8, undone_at IS NOT NULL AS undone, ${CAN_UNDO},
      coalesce(columns_before, '[]') AS columns_before
-   FROM table_changes c JOIN user_tables t ON t.id = table_id WHERE user_id = $1 AND c.id = $2`,
+   FROM table_changes c JOIN user_tables t ON t.id = table_id WHERE workspace_id = $1 AND c.id = $2`,
   Found,
 );
 /** A write that waited for a replace can have the earlier id. That it was not replaced tells. */
@@ -65,7 +65,7 @@ const WHY_FINAL: Record<Change['kind'], string> = {
 /** A change that is being undone, with its table locked. */
 interface Undoing {
   transaction: Session;
-  userId: string;
+  workspaceId: string;
   table: Table;
   reference: string;
   change: Found;
@@ -82,37 +82,37 @@ export class Changes {
   ) {}
 
   /** Newest first. */
-  async list(userId: string, tableId: string, beforeId: string, count: number): Promise<Change[]> {
-    const table = await this.tables.get(userId, tableId);
+  async list(workspaceId: string, tableId: string, beforeId: string, count: number): Promise<Change[]> {
+    const table = await this.tables.get(workspaceId, tableId);
     return this.database.all(PAGE, [table.id, beforeId, count]);
   }
 
-  async get(userId: string, id: string): Promise<Change> {
-    const change = await this.database.first(GET, [userId, requireId(id, 'change')]);
+  async get(workspaceId: string, id: string): Promise<Change> {
+    const change = await this.database.first(GET, [workspaceId, requireId(id, 'change')]);
     if (!change) throw notFound('change');
     return change;
   }
 
   /** Undoing a change again changes nothing and gives the same answer, so a request can be repeated. */
-  async undo(userId: string, changeId: string): Promise<Undone> {
+  async undo(workspaceId: string, changeId: string): Promise<Undone> {
     const id = requireId(changeId, 'change');
-    const found = await this.database.first(FIND, [userId, id]);
+    const found = await this.database.first(FIND, [workspaceId, id]);
     if (!found) throw notFound('change');
 
-    return this.locks.hold(userId, found.table_id, async (transaction, table) => {
-      const change = await transaction.one(FIND, [userId, id]);
+    return this.locks.hold(workspaceId, found.table_id, async (transaction, table) => {
+      const change = await transaction.one(FIND, [workspaceId, id]);
       const { kind, affected_rows } = change;
       if (change.undone) return { affected_rows };
       if (!change.can_undo) throw rowsChanged(WHY_FINAL[kind]);
 
       await transaction.client.query('SET LOCAL DateStyle = ISO');
-      const reference = tableReference(userId, table.pg_table_name);
+      const reference = tableReference(workspaceId, table.pg_table_name);
       const revert = kind === 'write' ? undoWrite : kind === 'append' ? undoAppend : undoReplace;
-      await revert({ transaction, userId, table, reference, change }).catch(
+      await revert({ transaction, workspaceId, table, reference, change }).catch(
         refuseKeyViolation(409, NOT_UNDONE),
       );
-      if (kind === 'replace') await this.tenants.grant(transaction, userId, [table]);
-      if (kind !== 'write') await dropKeptRows(transaction, userId, table.id);
+      if (kind === 'replace') await this.tenants.grant(transaction, workspaceId, [table]);
+      if (kind !== 'write') await dropKeptRows(transaction, workspaceId, table.id);
       await transaction.all(MARK_UNDONE, [id]);
       return { affected_rows };
     });
@@ -137,9 +137,9 @@ async function undoWrite(undoing: Undoing): Promise<void> {
 }
 
 async function undoAppend(undoing: Undoing): Promise<void> {
-  const { transaction, userId, table, reference, change } = undoing;
+  const { transaction, workspaceId, table, reference, change } = undoing;
   const values = table.columns.map(({ name, type }) => `${pg.escapeIdentifier(name)}::${PG_TYPES[type]}`);
-  await removeRows(undoing, `SELECT ${values.join()} FROM ${keptReference(userId, table.id)}`);
+  await removeRows(undoing, `SELECT ${values.join()} FROM ${keptReference(workspaceId, table.id)}`);
 
   // Rows that were written since may need the wider types.
   if (await isWrittenSince(undoing)) return;
@@ -157,13 +157,13 @@ async function undoAppend(undoing: Undoing): Promise<void> {
 
 /** The rows and columns come back. The name, descriptions and primary key stay as they are now. */
 async function undoReplace(undoing: Undoing): Promise<void> {
-  const { transaction, userId, table, reference, change } = undoing;
+  const { transaction, workspaceId, table, reference, change } = undoing;
   if (await isWrittenSince(undoing)) {
     throw rowsChanged(
       'Rows have been written since this import, and would be lost. Undo the later changes first.',
     );
   }
-  const kept = keptReference(userId, table.id);
+  const kept = keptReference(workspaceId, table.id);
   requireKeyColumns(change.columns_before, table.primary_key, 409, NOT_UNDONE);
   await setPrimaryKey(transaction, kept, table.primary_key);
   const { rows } = await transaction.client.query(`SELECT count(*) FROM ${kept}`);

@@ -17,12 +17,16 @@ export function keptName(tableId: string): string {
   return `Kept ${tableId}`;
 }
 
-export function keptReference(userId: string, tableId: string): string {
-  return tableReference(userId, keptName(tableId));
+export function keptReference(workspaceId: string, tableId: string): string {
+  return tableReference(workspaceId, keptName(tableId));
 }
 
 /** Makes the table's latest import final, and with it the writes that it replaced. */
-export async function dropKeptRows(transaction: Session, userId: string, tableId: string): Promise<void> {
+export async function dropKeptRows(
+  transaction: Session,
+  workspaceId: string,
+  tableId: string,
+): Promise<void> {
   await transaction.all(FORGET, [tableId]);
-  await transaction.client.query(`DROP TABLE IF EXISTS ${keptReference(userId, tableId)}`);
+  await transaction.client.query(`DROP TABLE IF EXISTS ${keptReference(workspaceId, tableId)}`);
 }

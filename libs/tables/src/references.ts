@@ -11,10 +11,10 @@ export const PG_TYPES: Record<ColumnType, string> = {
 };
 
 /** Needs no quotes. `tenant_api.may_write` spells it the same way. */
-export function tenantSchema(userId: string): string {
-  return `tenant_${userId.replaceAll('-', '')}`;
+export function tenantSchema(workspaceId: string): string {
+  return `tenant_${workspaceId.replaceAll('-', '')}`;
 }
 
-export function tableReference(userId: string, pgTableName: string): string {
-  return `${tenantSchema(userId)}.${pg.escapeIdentifier(pgTableName)}`;
+export function tableReference(workspaceId: string, pgTableName: string): string {
+  return `${tenantSchema(workspaceId)}.${pg.escapeIdentifier(pgTableName)}`;
 }

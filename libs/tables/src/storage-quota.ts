@@ -19,14 +19,14 @@ const TABLE_BYTES = `
   THEN relpages * current_setting('block_size')::bigint ELSE pg_total_relation_size(pg_class.oid) END`;
 
 const USED = statement(
-  `SELECT (SELECT coalesce(sum(size), 0) FROM files WHERE user_id = $1)
+  `SELECT (SELECT coalesce(sum(size), 0) FROM files WHERE workspace_id = $1)
      + (SELECT coalesce(sum(${TABLE_BYTES}), 0) FROM ${tablesInSchema('$2')})
      + (SELECT coalesce(sum(pg_column_size(images)), 0) FROM change_images
-        JOIN table_changes c ON c.id = change_id JOIN user_tables t ON t.id = table_id WHERE user_id = $1) AS bytes`,
+        JOIN table_changes c ON c.id = change_id JOIN user_tables t ON t.id = table_id WHERE workspace_id = $1) AS bytes`,
   z.object({ bytes: z.coerce.number() }),
 );
 
-/** The policy's `storage_mb`, over a user's files, tables, and the rows kept for undo, and its `max_tables`. */
+/** The policy's `storage_mb`, over a workspace's files, tables, and the rows kept for undo, and its `max_tables`. */
 @Injectable()
 export class StorageQuota {
   private readonly limitMb: number;
@@ -41,12 +41,12 @@ export class StorageQuota {
   }
 
   /** Inside a transaction, give it as `session`, so that the tables that it has made count. */
-  async bytesLeft(userId: string, session: Session = this.database): Promise<number> {
-    const used = await session.one(USED, [userId, tenantSchema(userId)]);
+  async bytesLeft(workspaceId: string, session: Session = this.database): Promise<number> {
+    const used = await session.one(USED, [workspaceId, tenantSchema(workspaceId)]);
     return this.limitMb * MB - used.bytes;
   }
 
-  /** A user who is already past the limit may still replace and extend their tables. */
+  /** A workspace that is already past the limit may still replace and extend its tables. */
   checkTables(held: number, added: number): void {
     if (added === 0 || held + added <= this.maxTables) return;
     const message = `This would give you ${held + added} tables, and the policy's max_tables allows ${this.maxTables}. Delete some first, or append to one.`;

@@ -11,7 +11,7 @@ import {
   lockTable,
   SET_CONTENTS,
   TABLE_FIELDS,
-  TABLES_OF_USER,
+  TABLES_OF_WORKSPACE,
   withCommentsOf,
 } from './table-records.js';
 import type { Tenants } from './tenants.js';
@@ -29,7 +29,7 @@ export interface Source {
 
 const LOCK_IMPORTS = statement("SELECT pg_advisory_xact_lock(hashtext('toolyard imports'), hashtext($1))");
 const INSERT = statement(
-  `INSERT INTO user_tables (id, user_id, pg_table_name, display_name, description, is_writable, row_count, columns)
+  `INSERT INTO user_tables (id, workspace_id, pg_table_name, display_name, description, is_writable, row_count, columns)
    VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING ${TABLE_FIELDS}`,
   Table,
 );
@@ -66,18 +66,23 @@ export class TableLoader {
   private constructor(
     private readonly transaction: Session,
     private readonly tenants: Tenants,
-    private readonly userId: string,
+    private readonly workspaceId: string,
     /** The user's tables when the loader was opened. */
     readonly tables: Table[],
   ) {
-    this.staging = tableReference(userId, STAGING_NAME);
+    this.staging = tableReference(workspaceId, STAGING_NAME);
   }
 
   /** Waits for the user's other imports, so that a name that is free in `tables` stays free. */
-  static async open(client: pg.ClientBase, tenants: Tenants, userId: string): Promise<TableLoader> {
+  static async open(client: pg.ClientBase, tenants: Tenants, workspaceId: string): Promise<TableLoader> {
     const transaction = new Session(client);
-    await transaction.all(LOCK_IMPORTS, [userId]);
-    return new TableLoader(transaction, tenants, userId, await transaction.all(TABLES_OF_USER, [userId]));
+    await transaction.all(LOCK_IMPORTS, [workspaceId]);
+    return new TableLoader(
+      transaction,
+      tenants,
+      workspaceId,
+      await transaction.all(TABLES_OF_WORKSPACE, [workspaceId]),
+    );
   }
 
   async create(spec: Omit<Table, 'id' | 'row_count' | 'primary_key'>, source: Source): Promise<Table> {
@@ -85,7 +90,7 @@ export class TableLoader {
     await this.run(`ANALYZE ${this.staging}`);
     const table = await this.transaction.one(INSERT, [
       newId(),
-      this.userId,
+      this.workspaceId,
       spec.pg_table_name,
       spec.display_name,
       spec.description,
@@ -99,7 +104,7 @@ export class TableLoader {
 
   /** Keeps the id, the descriptions and the primary key. Earlier changes can be undone only after this one. */
   async replace(seen: Table, columns: Column[], source: Source): Promise<Table> {
-    const { transaction, userId } = this;
+    const { transaction, workspaceId } = this;
     const { id, primary_key: key } = seen;
     const outcome = `"${seen.pg_table_name}" was not replaced.`;
     requireKeyColumns(columns, key, 422, outcome);
@@ -107,9 +112,9 @@ export class TableLoader {
     await setPrimaryKey(transaction, this.staging, key).catch(refuseKeyViolation(422, outcome));
     await this.run(`ANALYZE ${this.staging}`);
 
-    const old = await lockTable(transaction, userId, id);
+    const old = await lockTable(transaction, workspaceId, id);
     if (old.primary_key.join() !== key.join()) throw alteredMeanwhile(old);
-    await dropKeptRows(transaction, userId, id);
+    await dropKeptRows(transaction, workspaceId, id);
     await this.putAside(old);
     await transaction.all(MARK_REPLACED, [id]);
     await this.record(old, 'replace', source, rowCount, old.columns);
@@ -122,20 +127,20 @@ export class TableLoader {
    * be undone. The table's trigger counts the new rows.
    */
   async append(seen: Table, columns: Column[], source: Source): Promise<Table> {
-    const { transaction, userId } = this;
+    const { transaction, workspaceId } = this;
     const rowCount = await this.stage(columns, source);
 
     const widenings = typeChanges(seen.columns, columns);
-    const old = await (widenings.length > 0 ? lockTable : holdTable)(transaction, userId, seen.id);
+    const old = await (widenings.length > 0 ? lockTable : holdTable)(transaction, workspaceId, seen.id);
     if (shapeOf(old) !== shapeOf(seen)) throw alteredMeanwhile(old);
-    const target = tableReference(userId, old.pg_table_name);
+    const target = tableReference(workspaceId, old.pg_table_name);
     await changeTypes(transaction, target, widenings);
     await this.run(`INSERT INTO ${target} TABLE ${this.staging}; ANALYZE ${target}`).catch(
       refuseKeyViolation(422, `Nothing was added to "${old.pg_table_name}".`),
     );
     const table = await transaction.one(SET_COLUMNS, [old.id, JSON.stringify(withCommentsOf(old, columns))]);
 
-    await dropKeptRows(transaction, userId, old.id);
+    await dropKeptRows(transaction, workspaceId, old.id);
     await this.rename(this.staging, keptName(old.id));
     const altered = old.columns.filter(
       ({ type, currency }, index) => type !== columns[index]?.type || currency !== columns[index].currency,
@@ -146,7 +151,7 @@ export class TableLoader {
 
   /** Frees the room that undoing the table's latest import takes. */
   giveUpUndo({ id }: Table): Promise<void> {
-    return dropKeptRows(this.transaction, this.userId, id);
+    return dropKeptRows(this.transaction, this.workspaceId, id);
   }
 
   private async stage(columns: Column[], { fill }: Source): Promise<number> {
@@ -163,14 +168,14 @@ export class TableLoader {
     );
     await this.run(triggers.join(''));
     await this.rename(this.staging, table.pg_table_name);
-    await this.tenants.grant(this.transaction, this.userId, [table]);
+    await this.tenants.grant(this.transaction, this.workspaceId, [table]);
     return table;
   }
 
   /** Out of the reach of a model's SQL, and without its index. */
   private async putAside({ id, pg_table_name }: Table): Promise<void> {
-    const kept = keptReference(this.userId, id);
-    await this.rename(tableReference(this.userId, pg_table_name), keptName(id));
+    const kept = keptReference(this.workspaceId, id);
+    await this.rename(tableReference(this.workspaceId, pg_table_name), keptName(id));
     await setPrimaryKey(this.transaction, kept, []);
     await this.run(`
       DO $$ DECLARE login regrole; BEGIN

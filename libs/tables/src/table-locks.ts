@@ -21,7 +21,7 @@ export class TableLocks {
   constructor(private readonly database: Database) {}
 
   hold<Result>(
-    userId: string,
+    workspaceId: string,
     tableId: string,
     work: (transaction: Session, table: Table) => Promise<Result>,
   ): Promise<Result> {
@@ -31,7 +31,7 @@ export class TableLocks {
         const transaction = new Session(client);
         await client.query('BEGIN');
         const result = await unlessBusy(transaction, async () =>
-          work(transaction, await lockTable(transaction, userId, tableId)),
+          work(transaction, await lockTable(transaction, workspaceId, tableId)),
         );
         await client.query('COMMIT');
         return result;
@@ -39,6 +39,6 @@ export class TableLocks {
         await client.end();
       }
     };
-    return this.oneForEachUser.during(userId, () => this.connections(run));
+    return this.oneForEachUser.during(workspaceId, () => this.connections(run));
   }
 }

@@ -5,8 +5,8 @@ import { type Session, statement } from '@toolyard/store';
 export const TABLE_FIELDS =
   'id, pg_table_name, display_name, description, is_writable, row_count::float8, columns, primary_key';
 
-export const TABLES_OF_USER = statement(
-  `SELECT ${TABLE_FIELDS} FROM user_tables WHERE user_id = $1 ORDER BY id`,
+export const TABLES_OF_WORKSPACE = statement(
+  `SELECT ${TABLE_FIELDS} FROM user_tables WHERE workspace_id = $1 ORDER BY id`,
   Table,
 );
 
@@ -16,25 +16,25 @@ export const SET_CONTENTS = statement(
 );
 
 const LOCK = statement(
-  `SELECT ${TABLE_FIELDS} FROM user_tables WHERE user_id = $1 AND id = $2 FOR UPDATE`,
+  `SELECT ${TABLE_FIELDS} FROM user_tables WHERE workspace_id = $1 AND id = $2 FOR UPDATE`,
   Table,
 );
 
 const HOLD = statement(
-  `SELECT ${TABLE_FIELDS} FROM user_tables WHERE user_id = $1 AND id = $2 FOR KEY SHARE`,
+  `SELECT ${TABLE_FIELDS} FROM user_tables WHERE workspace_id = $1 AND id = $2 FOR KEY SHARE`,
   Table,
 );
 
 /** Keeps the table from being renamed, replaced or deleted, and lets writes to its rows go on. */
-export async function holdTable(transaction: Session, userId: string, id: string): Promise<Table> {
-  const table = await transaction.first(HOLD, [userId, id]);
+export async function holdTable(transaction: Session, workspaceId: string, id: string): Promise<Table> {
+  const table = await transaction.first(HOLD, [workspaceId, id]);
   if (!table) throw notFound('table');
   return table;
 }
 
 /** Waits for the table's running writes and keeps new ones out. Take it before any lock on the table itself. */
-export async function lockTable(transaction: Session, userId: string, id: string): Promise<Table> {
-  const table = await transaction.first(LOCK, [userId, id]);
+export async function lockTable(transaction: Session, workspaceId: string, id: string): Promise<Table> {
+  const table = await transaction.first(LOCK, [workspaceId, id]);
   if (!table) throw notFound('table');
   return table;
 }

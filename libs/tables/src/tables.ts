@@ -8,11 +8,11 @@ import { dropKeptRows, keptReference } from './kept-rows.js';
 import { keyed, refuseKeyViolation, setPrimaryKey } from './primary-key.js';
 import { tableReference } from './references.js';
 import { TableLocks } from './table-locks.js';
-import { TABLE_FIELDS, TABLES_OF_USER } from './table-records.js';
+import { TABLE_FIELDS, TABLES_OF_WORKSPACE } from './table-records.js';
 import { Tenants } from './tenants.js';
 import { tableName } from './text/sql-names.js';
 
-const SELECT = `SELECT ${TABLE_FIELDS} FROM user_tables WHERE user_id = $1`;
+const SELECT = `SELECT ${TABLE_FIELDS} FROM user_tables WHERE workspace_id = $1`;
 const BY_ID = statement(`${SELECT} AND id = $2`, Table);
 const BY_NAME = statement(`${SELECT} AND pg_table_name = $2`, Table);
 const UPDATE = statement(
@@ -30,7 +30,7 @@ const KEEPS_APPEND = statement(
 );
 const DELETE = statement('DELETE FROM user_tables WHERE id = $1');
 
-/** The catalogue of users' tables. */
+/** The catalogue of workspaces' tables. */
 @Injectable()
 export class Tables {
   constructor(
@@ -39,23 +39,23 @@ export class Tables {
     private readonly locks: TableLocks,
   ) {}
 
-  all(userId: string): Promise<Table[]> {
-    return this.database.all(TABLES_OF_USER, [userId]);
+  all(workspaceId: string): Promise<Table[]> {
+    return this.database.all(TABLES_OF_WORKSPACE, [workspaceId]);
   }
 
-  async get(userId: string, id: string): Promise<Table> {
-    const table = await this.database.first(BY_ID, [userId, requireId(id, 'table')]);
+  async get(workspaceId: string, id: string): Promise<Table> {
+    const table = await this.database.first(BY_ID, [workspaceId, requireId(id, 'table')]);
     if (!table) throw notFound('table');
     return table;
   }
 
-  named(userId: string, pgTableName: string): Promise<Table | undefined> {
-    return this.database.first(BY_NAME, [userId, pgTableName]);
+  named(workspaceId: string, pgTableName: string): Promise<Table | undefined> {
+    return this.database.first(BY_NAME, [workspaceId, pgTableName]);
   }
 
   /** A new `pg_table_name` is made to follow the naming rules of an import. */
-  async update(userId: string, id: string, edit: TablePatch): Promise<Table> {
-    return this.locks.hold(userId, requireId(id, 'table'), async (transaction, old) => {
+  async update(workspaceId: string, id: string, edit: TablePatch): Promise<Table> {
+    return this.locks.hold(workspaceId, requireId(id, 'table'), async (transaction, old) => {
       const {
         display_name = old.display_name,
         description = old.description,
@@ -72,21 +72,21 @@ export class Tables {
           if (!isUniqueViolation(error)) throw error;
           throw new ApiError(409, 'table_exists', `Another table is named ${name}. Choose another name.`);
         });
-      await alterColumns(transaction, userId, old, table);
+      await alterColumns(transaction, workspaceId, old, table);
       if (name !== old.pg_table_name) {
-        const reference = tableReference(userId, old.pg_table_name);
+        const reference = tableReference(workspaceId, old.pg_table_name);
         await transaction.client.query(`ALTER TABLE ${reference} RENAME TO ${pg.escapeIdentifier(name)}`);
       }
-      if (is_writable !== old.is_writable) await this.tenants.grant(transaction, userId, [table]);
+      if (is_writable !== old.is_writable) await this.tenants.grant(transaction, workspaceId, [table]);
       return table;
     });
   }
 
-  async delete(userId: string, id: string): Promise<void> {
-    await this.locks.hold(userId, requireId(id, 'table'), async (transaction, table) => {
+  async delete(workspaceId: string, id: string): Promise<void> {
+    await this.locks.hold(workspaceId, requireId(id, 'table'), async (transaction, table) => {
       await transaction.all(DELETE, [table.id]);
       await transaction.client.query(
-        `DROP TABLE IF EXISTS ${tableReference(userId, table.pg_table_name)}, ${keptReference(userId, table.id)}`,
+        `DROP TABLE IF EXISTS ${tableReference(workspaceId, table.pg_table_name)}, ${keptReference(workspaceId, table.id)}`,
       );
     });
   }
@@ -122,14 +122,20 @@ function checkUnchanged(table: Table, { if_unchanged: seen = {}, ...edit }: Tabl
 }
 
 /** Gives PostgreSQL's table the types and the primary key that its record now has. */
-async function alterColumns(transaction: Session, userId: string, old: Table, table: Table): Promise<void> {
-  const reference = tableReference(userId, old.pg_table_name);
+async function alterColumns(
+  transaction: Session,
+  workspaceId: string,
+  old: Table,
+  table: Table,
+): Promise<void> {
+  const reference = tableReference(workspaceId, old.pg_table_name);
   const changes = typeChanges(old.columns, table.columns);
   await changeTypes(transaction, reference, changes);
   // The rows that undo would bring back were not checked, and might not keep their values.
   if (!changes.every(isWidening)) {
     await transaction.all(END_UNDO_OF_WRITES, [table.id]);
-    if (await transaction.first(KEEPS_APPEND, [table.id])) await dropKeptRows(transaction, userId, table.id);
+    if (await transaction.first(KEEPS_APPEND, [table.id]))
+      await dropKeptRows(transaction, workspaceId, table.id);
   }
   if (table.primary_key.join() === old.primary_key.join()) return;
   await setPrimaryKey(transaction, reference, table.primary_key).catch(

@@ -5,11 +5,11 @@ import pg from 'pg';
 import { z } from 'zod';
 import { scramVerifier } from './scram.js';
 
-export type Access = 'read' | 'write';
+export type LoginKind = 'read' | 'write';
 
 const Named = z.object({ name: z.string() });
 const OWNER = statement('SELECT session_user AS name', Named);
-const USER_IDS = statement('SELECT id FROM users', z.object({ id: z.string() }));
+const WORKSPACE_IDS = statement('SELECT id FROM workspaces', z.object({ id: z.string() }));
 /** From PostgreSQL 16, CREATEROLE covers only the roles that it made under that version. */
 const ROLES = statement(
   `SELECT rolname AS name, current_setting('server_version_num')::int < 160000
@@ -67,12 +67,12 @@ export class TenantLogins {
     this.secretKey = settings.require('SECRET_KEY');
   }
 
-  name(userId: string, access: Access): string {
-    return `${this.prefix}${userId.replaceAll('-', '')}_${access}`;
+  name(workspaceId: string, kind: LoginKind): string {
+    return `${this.prefix}${workspaceId.replaceAll('-', '')}_${kind}`;
   }
 
-  namesOf(userId: string): string[] {
-    return [this.name(userId, 'read'), this.name(userId, 'write')];
+  namesOf(workspaceId: string): string[] {
+    return [this.name(workspaceId, 'read'), this.name(workspaceId, 'write')];
   }
 
   /** A pooler may route by a suffix of the name, as in Supabase's `ROLE.PROJECT`. The owner's URL shows it. */
@@ -116,9 +116,9 @@ export class TenantLogins {
     }
   }
 
-  /** Gives every user's logins the passwords of this key, and returns the number of those users. */
+  /** Gives every workspace's logins the passwords of this key, and returns the number of those workspaces. */
   async renewPasswords(transaction: Session): Promise<number> {
-    const roles = await this.ofAllUsers(transaction);
+    const roles = await this.ofAllWorkspaces(transaction);
     const obstacle = await this.obstacleAmong(roles, transaction);
     if (obstacle) throw new Error(`Nothing was changed, because ${obstacle}`);
     const changes = roles.map(({ name }) => this.setPassword(name));
@@ -128,9 +128,9 @@ export class TenantLogins {
     return roles.filter(({ name }) => name.endsWith('_read')).length;
   }
 
-  /** Why some users' logins can't be changed or dropped, and the cure. */
+  /** Why some workspaces' logins can't be changed or dropped, and the cure. */
   async obstacle(): Promise<string | undefined> {
-    return this.obstacleAmong(await this.ofAllUsers(this.database), this.database);
+    return this.obstacleAmong(await this.ofAllWorkspaces(this.database), this.database);
   }
 
   /** Makes a login as a tenant's is made, but with no privilege, for as long as `use` runs. */
@@ -152,9 +152,9 @@ export class TenantLogins {
     return new Map(roles.map(({ name, is_managed }) => [name, is_managed]));
   }
 
-  private async ofAllUsers(session: Session): Promise<z.infer<typeof ROLES.row>[]> {
-    const users = await session.all(USER_IDS);
-    return session.all(ROLES, [users.flatMap(({ id }) => this.namesOf(id))]);
+  private async ofAllWorkspaces(session: Session): Promise<z.infer<typeof ROLES.row>[]> {
+    const workspaces = await session.all(WORKSPACE_IDS);
+    return session.all(ROLES, [workspaces.flatMap(({ id }) => this.namesOf(id))]);
   }
 
   private async obstacleAmong(

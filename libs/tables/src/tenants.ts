@@ -5,10 +5,10 @@ import { Database, type Session, statement } from '@toolyard/store';
 import { z } from 'zod';
 import { tableReference, tenantSchema } from './references.js';
 import { tablesInSchema } from './storage-quota.js';
-import { type Access, LOCK_PRIVILEGES, TenantLogins } from './tenant-logins.js';
+import { type LoginKind, LOCK_PRIVILEGES, TenantLogins } from './tenant-logins.js';
 import { unlessBusy } from './unless-busy.js';
 
-export type { Access, TenantLogins };
+export type { LoginKind, TenantLogins };
 
 type Grantable = Pick<Table, 'pg_table_name' | 'is_writable'>;
 
@@ -16,10 +16,10 @@ const ROLE_EXISTS = statement('SELECT 1 FROM pg_roles WHERE rolname = $1');
 const IS_PROVISIONED = statement(
   "SELECT 1 WHERE has_schema_privilege(to_regrole($1)::oid, to_regnamespace($2)::oid, 'USAGE')",
 );
-const LOCK_USER = statement('SELECT 1 FROM users WHERE id = $1 FOR KEY SHARE');
+const LOCK_WORKSPACE = statement('SELECT 1 FROM workspaces WHERE id = $1 FOR KEY SHARE');
 const LOCK_TENANT = statement("SELECT pg_advisory_xact_lock(hashtext('toolyard tenant'), hashtext($1))");
 const LOCK_TABLES = statement(
-  'SELECT pg_table_name, is_writable FROM user_tables WHERE user_id = $1 FOR SHARE',
+  'SELECT pg_table_name, is_writable FROM user_tables WHERE workspace_id = $1 FOR SHARE',
   z.object({ pg_table_name: z.string(), is_writable: z.boolean() }),
 );
 const SOME_TABLES = statement(
@@ -27,7 +27,7 @@ const SOME_TABLES = statement(
   z.object({ name: z.string() }),
 );
 const FORGET_TABLES = statement(
-  'DELETE FROM user_tables WHERE user_id = $1 AND pg_table_name = ANY($2)',
+  'DELETE FROM user_tables WHERE workspace_id = $1 AND pg_table_name = ANY($2)',
   z.unknown(),
   600_000,
 );
@@ -45,7 +45,7 @@ const CLOSE_DATABASE = `
     END IF;
   END $$`;
 
-/** Each user's schema, and what their two logins may do in it. */
+/** Each workspace's schema, and what its two logins may do in it. */
 @Injectable()
 export class Tenants {
   readonly logins: TenantLogins;
@@ -57,40 +57,40 @@ export class Tenants {
     this.logins = new TenantLogins(database, settings);
   }
 
-  login(userId: string, access: Access): string {
-    return this.logins.name(userId, access);
+  login(workspaceId: string, kind: LoginKind): string {
+    return this.logins.name(workspaceId, kind);
   }
 
   /** Provisioning grants every table anew and waits for writes to them, so it is skipped where it can be. */
-  async ensure(userId: string): Promise<void> {
-    const names = [this.login(userId, 'write'), tenantSchema(userId)];
-    if (!(await this.database.first(IS_PROVISIONED, names))) await this.provision(userId);
+  async ensure(workspaceId: string): Promise<void> {
+    const names = [this.login(workspaceId, 'write'), tenantSchema(workspaceId)];
+    if (!(await this.database.first(IS_PROVISIONED, names))) await this.provision(workspaceId);
   }
 
   /** Idempotent. It also mends what a restore on another server or a new `SECRET_KEY` has broken. */
-  async provision(userId: string): Promise<void> {
+  async provision(workspaceId: string): Promise<void> {
     await this.logins.transaction(async (transaction) => {
-      if (!(await transaction.first(LOCK_USER, [userId]))) throw notFound('user');
-      await transaction.all(LOCK_TENANT, [userId]);
-      const logins = this.logins.namesOf(userId);
+      if (!(await transaction.first(LOCK_WORKSPACE, [workspaceId]))) throw notFound('workspace');
+      await transaction.all(LOCK_TENANT, [workspaceId]);
+      const logins = this.logins.namesOf(workspaceId);
       await this.logins.setUp(transaction, logins);
       await transaction.client.query(`
         ${CLOSE_DATABASE};
-        CREATE SCHEMA IF NOT EXISTS ${tenantSchema(userId)};
-        GRANT USAGE ON SCHEMA ${tenantSchema(userId)} TO ${logins.join(', ')}`);
-      await this.grant(transaction, userId, await transaction.all(LOCK_TABLES, [userId]));
+        CREATE SCHEMA IF NOT EXISTS ${tenantSchema(workspaceId)};
+        GRANT USAGE ON SCHEMA ${tenantSchema(workspaceId)} TO ${logins.join(', ')}`);
+      await this.grant(transaction, workspaceId, await transaction.all(LOCK_TABLES, [workspaceId]));
     });
   }
 
   /** Makes PostgreSQL's privileges agree with `is_writable`. */
-  async grant(transaction: Session, userId: string, tables: Grantable[]): Promise<void> {
-    const [reader, writer] = this.logins.namesOf(userId);
+  async grant(transaction: Session, workspaceId: string, tables: Grantable[]): Promise<void> {
+    const [reader, writer] = this.logins.namesOf(workspaceId);
     // After a restore on another server there may be no logins yet. Provisioning them grants everything.
     if (!(await transaction.first(ROLE_EXISTS, [writer]))) return;
     const references = (isWritable?: boolean): string =>
       tables
         .filter(({ is_writable }) => isWritable === undefined || is_writable === isWritable)
-        .map(({ pg_table_name }) => tableReference(userId, pg_table_name))
+        .map(({ pg_table_name }) => tableReference(workspaceId, pg_table_name))
         .join();
     const [all, writable, readOnly] = [references(), references(true), references(false)];
     const changes = [
@@ -101,26 +101,28 @@ export class Tenants {
     await transaction.client.query(changes.join(';'));
   }
 
-  /** Call it before a user is deleted. One transaction can't hold the locks of thousands of tables. */
-  async dropTables(userId: string): Promise<void> {
+  /** Call it before a workspace is deleted. One transaction can't hold the locks of thousands of tables. */
+  async dropTables(workspaceId: string): Promise<void> {
     for (;;) {
-      const names = (await this.database.all(SOME_TABLES, [tenantSchema(userId)])).map(({ name }) => name);
+      const names = (await this.database.all(SOME_TABLES, [tenantSchema(workspaceId)])).map(
+        ({ name }) => name,
+      );
       if (names.length === 0) return;
       await this.database.transaction((transaction) =>
         unlessBusy(transaction, async () => {
-          await transaction.all(FORGET_TABLES, [userId, names]);
-          const references = names.map((name) => tableReference(userId, name));
+          await transaction.all(FORGET_TABLES, [workspaceId, names]);
+          const references = names.map((name) => tableReference(workspaceId, name));
           await transaction.client.query(`DROP TABLE IF EXISTS ${references.join()}`);
         }),
       );
     }
   }
 
-  /** Drops a user's schema and logins. Call it in the transaction that deletes the user, after the DELETE. */
-  async drop(transaction: Session, userId: string): Promise<void> {
+  /** Drops a workspace's schema and logins. Call it in the transaction that deletes the workspace, after the DELETE. */
+  async drop(transaction: Session, workspaceId: string): Promise<void> {
     await unlessBusy(transaction, async () => {
-      await transaction.client.query(`DROP SCHEMA IF EXISTS ${tenantSchema(userId)} CASCADE`);
-      await this.logins.drop(transaction, this.logins.namesOf(userId));
+      await transaction.client.query(`DROP SCHEMA IF EXISTS ${tenantSchema(workspaceId)} CASCADE`);
+      await this.logins.drop(transaction, this.logins.namesOf(workspaceId));
     });
   }
 }

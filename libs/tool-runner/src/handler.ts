@@ -1,3 +1,4 @@
+import type { Actor } from '@toolyard/access';
 import type { InputOf, ToolDeclaration } from '@toolyard/catalog';
 import type { JsonObject, ToolResult } from '@toolyard/contracts';
 import type { Source } from '@toolyard/turns';
@@ -6,6 +7,12 @@ import { Injectable, type Type } from '@nestjs/common';
 /** Who a call is for comes from its turn, never from the model. */
 export interface ToolContext {
   userId: string;
+  /** That user with their workspace, and their role there as it is now. */
+  actor: Actor;
+  /** The workspace's libraries that the call may use. All, if left out. */
+  libraryIds?: string[];
+  /** The same for its sources. */
+  sourceIds?: string[];
   conversationId: string | null;
   turnId: string | null;
   /** The zone in which the model was told the date. UTC outside a turn. */

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { type Actor, grantOf, NOT_A_MEMBER } from '@toolyard/access';
 import { Toolbox, type ToolDeclaration, validate } from '@toolyard/catalog';
 import { type Failure, toolError, type ToolResult } from '@toolyard/contracts';
 import { RateLimits } from '@toolyard/messaging';
@@ -118,16 +119,19 @@ export class ToolRunner implements WorkHandler<StoredCall> {
   ): Promise<Previewed> {
     const call = claim.subject;
     if (call.receipt) return { result: call.receipt };
+    const grant = grantOf(call.plan, call.standing);
+    if (!grant) return { result: toolError('forbidden', NOT_A_MEMBER) };
+
     // What an earlier attempt has sent out may have taken effect, which only the handler can say.
     const admission = call.begun
       ? validate(tool, call.arguments)
-      : this.toolbox.readmit(tool, call.arguments, call.disabled_tools);
+      : this.toolbox.readmit(tool, call.arguments, grant);
     if (admission.refusal) return { result: admission.refusal };
     const limited = await this.spendRate(claim, tool);
     if (limited) return { result: limited };
 
     return this.supervise(claim, tool, async (signal) => {
-      const context = this.contextOf(claim, stream, signal);
+      const context = this.contextOf(claim, grant.actor, stream, signal);
       if (call.approval !== 'needed') return { result: await handler.run(admission.input, context) };
       return (await handler.preview?.(admission.input, context)) ?? { preview: {} };
     });
@@ -183,13 +187,16 @@ export class ToolRunner implements WorkHandler<StoredCall> {
     }
   }
 
-  private contextOf(claim: CallClaim, stream: TextStream, signal: AbortSignal): ToolContext {
+  private contextOf(claim: CallClaim, actor: Actor, stream: TextStream, signal: AbortSignal): ToolContext {
     const call = claim.subject;
     return {
       userId: claim.userId,
+      actor,
+      libraryIds: call.plan.library_ids,
+      sourceIds: call.plan.source_ids,
       conversationId: call.conversation_id,
       turnId: call.turn_id,
-      timezone: call.timezone ?? 'UTC',
+      timezone: call.plan.timezone ?? 'UTC',
       callId: call.id,
       attempt: claim.tries,
       approvedPreview: call.preview,

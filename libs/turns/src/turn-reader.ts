@@ -69,11 +69,12 @@ export const TurnHead = z.object({
   id: z.string(),
   conversation_id: z.string(),
   user_id: z.string(),
+  workspace_id: z.string(),
   status: Status,
 });
 export type TurnHead = z.infer<typeof TurnHead>;
 
-export const SELECT_HEADS = `SELECT id, conversation_id, user_id, ${TURN_STATUS} AS status FROM turns turn`;
+export const SELECT_HEADS = `SELECT id, conversation_id, user_id, workspace_id, ${TURN_STATUS} AS status FROM turns turn`;
 
 const HEAD = statement(`${SELECT_HEADS} WHERE id = $1`, TurnHead);
 const BY_ID = statement(`${SELECT_TURNS} WHERE turn.id = $1`, TurnRow);
@@ -120,10 +121,9 @@ const EARLIER_SOURCES = statement(
 export class TurnReader {
   constructor(private readonly database: Database) {}
 
-  /** The check of ownership before anything is done with a turn. Without a user, for admins, any turn passes. */
-  async head(id: string, userId: string | undefined): Promise<TurnHead> {
+  async head(id: string): Promise<TurnHead> {
     const head = await this.database.first(HEAD, [requireId(id, 'turn')]);
-    if (!head || (userId !== undefined && head.user_id !== userId)) throw notFound('turn');
+    if (!head) throw notFound('turn');
     return head;
   }
 

@@ -12,6 +12,7 @@ import { Publisher } from './events/publisher.js';
 import { TurnFeed } from './events/turn-feed.js';
 import { ImportedTools } from './imported-tools.js';
 import { Intake } from './intake/intake.js';
+import { Planner } from './intake/planner.js';
 import { Retries } from './intake/retries.js';
 import { Starts } from './intake/starts.js';
 import { Endings } from './rounds/endings.js';
@@ -39,7 +40,7 @@ const services = [
 
 @Module({
   imports: [WorkModule],
-  providers: [...services, Publisher, Starts, FanOuts, Settlements, Endings],
+  providers: [...services, Publisher, Planner, Starts, FanOuts, Settlements, Endings],
   exports: [...services, WorkModule],
 })
 export class TurnsModule {}

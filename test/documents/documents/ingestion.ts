@@ -57,7 +57,7 @@ describe('ingestion', () => {
       items: [{ filename: 'note.txt' }],
       duplicates: [first.file_id],
     });
-    expect(await cluster.sql('SELECT FROM files WHERE user_id = $1', [owner.id])).toHaveLength(1);
+    expect(await cluster.sql('SELECT FROM files WHERE workspace_id = $1', [owner.id])).toHaveLength(1);
 
     await own.upload({ ...copy, 'note.txt': 'The gate opens at ten.' });
     expect(await own.settled()).toMatchObject({ completed: 3 });
@@ -101,7 +101,7 @@ describe('ingestion', () => {
       413,
     );
     expect((await owner.post(`${path}/documents`, {})).status).toBe(400);
-    expect(await cluster.sql('SELECT FROM files WHERE user_id = $1', [owner.id])).toEqual([]);
+    expect(await cluster.sql('SELECT FROM files WHERE workspace_id = $1', [owner.id])).toEqual([]);
 
     const eight = Object.fromEntries(Object.entries(nine).slice(1));
     expect((await owner.upload(`${path}/documents`, eight)).status).toBe(202);

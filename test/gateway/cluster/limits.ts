@@ -98,7 +98,7 @@ describe('at a limit and just past it', () => {
   it('a list gives 50 items, or up to 1,000', async () => {
     const hoarder = await cluster.createUser();
     await cluster.sql(
-      'INSERT INTO conversations (id, user_id) SELECT gen_random_uuid(), $1 FROM generate_series(1, 1001)',
+      'INSERT INTO conversations (id, user_id, workspace_id) SELECT gen_random_uuid(), $1, $1 FROM generate_series(1, 1001)',
       [hoarder.id],
     );
     const list = (query: string) => hoarder.get(`/api/conversations${query}`);

@@ -32,7 +32,7 @@ describe('an unknown field', () => {
     const reply = await stranger.upload('/api/tables', { 'a.csv': SALES }, { [field]: 'true' });
     expectUnknown(reply, new RegExp(`^${field}: .* is ${nearest}\\.$`));
     expect((await stranger.get('/api/tables')).body.items).toEqual([]);
-    expect(await cluster.sql('SELECT FROM files WHERE user_id = $1', [stranger.id])).toEqual([]);
+    expect(await cluster.sql('SELECT FROM files WHERE workspace_id = $1', [stranger.id])).toEqual([]);
   });
 
   it('is found inside a list, and before the field that it was meant to be is missed', async () => {

@@ -1,33 +1,46 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import type { Request, Response } from 'express';
+import { Access, type Place, WORKSPACE } from './access.js';
 import { Authenticator, bearerToken, unauthorized } from './authenticator.js';
-import { AUDIENCE, type Audience } from './decorators.js';
+import { AUDIENCE, type Audience, type Requirement, WORKSPACE_HEADER } from './decorators.js';
 import { RequestLimit } from './request-limit.js';
+
+function placeIn(request: Request, { resource }: Requirement): Place {
+  return resource
+    ? [resource, String(request.params.id)]
+    : [WORKSPACE, request.get(WORKSPACE_HEADER) || undefined];
+}
 
 @Injectable()
 export class AccessGuard implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
     private readonly authenticator: Authenticator,
+    private readonly access: Access,
     private readonly limit: RequestLimit,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
-    const audience = this.reflector.getAllAndOverride<Audience | undefined>(AUDIENCE, [
-      context.getHandler(),
-      context.getClass(),
-    ]);
-    const http = context.switchToHttp();
-    const token = bearerToken(http.getRequest<Request>().headers.authorization);
+    const [handler, controller] = [context.getHandler(), context.getClass()];
+    const audience = this.reflector.getAllAndOverride<Audience | undefined>(AUDIENCE, [handler, controller]);
+    if (!audience)
+      throw new Error(`${controller.name}.${handler.name} must say who may use it, as with @Requires.`);
+    if (audience === 'anyone') return true;
 
-    if (audience === undefined) {
-      const caller = await this.authenticator.identify(token);
-      await this.limit.spend(caller.id);
-      http.getResponse<Response>().locals.caller = caller;
-    } else if (audience === 'admin' && !this.authenticator.isAdminKey(token)) {
+    const request = context.switchToHttp().getRequest<Request>();
+    const token = bearerToken(request.headers.authorization);
+    if (audience === 'admin') {
+      if (this.authenticator.isAdminKey(token)) return true;
       throw unauthorized('This route needs ADMIN_KEY, as "Authorization: Bearer KEY".');
     }
+
+    const { locals } = context.switchToHttp().getResponse<Response>();
+    const caller = await this.authenticator.identify(token);
+    await this.limit.spend(caller.id);
+    locals.caller = caller;
+    if (audience !== 'user')
+      locals.actor = await this.access.require(caller, audience.permission, placeIn(request, audience));
     return true;
   }
 }

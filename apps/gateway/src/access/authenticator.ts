@@ -1,5 +1,6 @@
 import { timingSafeEqual } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import type { Role } from '@toolyard/contracts';
 import { ApiError, Settings } from '@toolyard/platform';
 import { Database, newId, statement } from '@toolyard/store';
 import { z } from 'zod';
@@ -9,24 +10,33 @@ import { Jwts } from './jwts.js';
 /** Who is calling, and what that rests on. */
 export interface Caller {
   id: string;
+  externalId: string | null;
+  attributes: Record<string, string>;
+  /** Of a JWT that names a workspace: its default, and the only one that it reaches. */
+  confinedTo?: { workspace_id: string; role: Role };
   /** Of an API key. */
   keyId?: string;
   /** Of a JWT, in milliseconds. */
   expiresAt?: number;
 }
 
-const Account = z.object({ id: z.string(), suspended: z.boolean(), key_id: z.string().optional() });
+const Account = z.object({
+  id: z.string(),
+  external_id: z.string().nullable(),
+  suspended: z.boolean(),
+  key_id: z.string().optional(),
+});
 type Account = z.infer<typeof Account>;
 
 const BY_KEY = statement(
-  'SELECT users.id, suspended, key.id AS key_id FROM api_keys key JOIN users ON users.id = user_id WHERE hash = $1',
+  'SELECT users.id, external_id, suspended, key.id AS key_id FROM api_keys key JOIN users ON users.id = user_id WHERE hash = $1',
   Account,
 );
-const BY_SUBJECT = statement('SELECT id, suspended FROM users WHERE external_id = $1', Account);
+const BY_SUBJECT = statement('SELECT id, external_id, suspended FROM users WHERE external_id = $1', Account);
 // The update changes nothing: it makes the loser of a race return the winner's row.
 const ADD_SUBJECT = statement(
   `INSERT INTO users (id, name, external_id) VALUES ($1, $2, $3)
-   ON CONFLICT (external_id) DO UPDATE SET external_id = excluded.external_id RETURNING id, suspended`,
+   ON CONFLICT (external_id) DO UPDATE SET external_id = excluded.external_id RETURNING id, external_id, suspended`,
   Account,
 );
 
@@ -62,7 +72,13 @@ export class Authenticator {
       ? await this.accountOfSubject(claims.sub, claims.name)
       : await this.accountOfKey(token);
     if (account.suspended) throw new ApiError(403, 'suspended', 'The operator has suspended this user.');
-    return { id: account.id, keyId: account.key_id, expiresAt: claims && claims.exp * 1000 };
+    return {
+      id: account.id,
+      externalId: account.external_id,
+      attributes: {},
+      keyId: account.key_id,
+      expiresAt: claims && claims.exp * 1000,
+    };
   }
 
   private async accountOfKey(key: string): Promise<Account> {

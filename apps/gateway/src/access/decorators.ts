@@ -1,17 +1,44 @@
-import { createParamDecorator, SetMetadata } from '@nestjs/common';
-import type { Response } from 'express';
+import { createParamDecorator, type ExecutionContext, SetMetadata } from '@nestjs/common';
+import type { Actor, Permission } from '@toolyard/access';
+import type { Request, Response } from 'express';
+import type { Resource } from './access.js';
 import type { Caller } from './authenticator.js';
 
-export type { Caller };
+export type { Actor, Caller };
 
 export const AUDIENCE = Symbol('audience');
 
-/** Who may use a route. Where nothing is said, it needs a user's key. */
-export type Audience = 'anyone' | 'admin';
+export const WORKSPACE_HEADER = 'X-Workspace-Id';
 
-export const Public = (): ClassDecorator & MethodDecorator => SetMetadata(AUDIENCE, 'anyone');
-export const AdminOnly = (): ClassDecorator & MethodDecorator => SetMetadata(AUDIENCE, 'admin');
+export interface Requirement {
+  permission: Permission;
+  /** What the route's `:id` names. Without one, the route acts in the workspace that the header names. */
+  resource?: Resource;
+}
 
-export const CurrentUser = createParamDecorator(
-  (_data, context): Caller => context.switchToHttp().getResponse<Response>().locals.caller,
+/** Who may use a route. One that doesn't say is open to nobody. */
+export type Audience = 'anyone' | 'admin' | 'user' | Requirement;
+
+type RouteDecorator = ClassDecorator & MethodDecorator;
+
+export const Public = (): RouteDecorator => SetMetadata(AUDIENCE, 'anyone');
+
+export const AdminOnly = (): RouteDecorator => SetMetadata(AUDIENCE, 'admin');
+
+/** For a route about the user's account, in no workspace. */
+export const SignedIn = (): RouteDecorator => SetMetadata(AUDIENCE, 'user');
+
+export const Requires = (permission: Permission, resource?: Resource): RouteDecorator =>
+  SetMetadata(AUDIENCE, { permission, resource });
+
+const localsOf = (context: ExecutionContext): Response['locals'] =>
+  context.switchToHttp().getResponse<Response>().locals;
+
+export const CurrentUser = createParamDecorator((_data, context): Caller => localsOf(context).caller);
+
+export const CurrentActor = createParamDecorator((_data, context): Actor => localsOf(context).actor);
+
+/** The `:id` that the guard has found, as it is stored. */
+export const FoundId = createParamDecorator((_data, context): string =>
+  String(context.switchToHttp().getRequest<Request>().params.id).toLowerCase(),
 );

@@ -1,6 +1,7 @@
-import { Body, Controller, Delete, Get, Param, Patch, Post, Query } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Patch, Post, Query } from '@nestjs/common';
 import { Conversation, ConversationFields, ConversationQuery, type Page, pageOf } from '@toolyard/contracts';
-import { type Caller, CurrentUser } from '../access/decorators.js';
+import { CONVERSATION } from '../access/access.js';
+import { type Actor, CurrentActor, FoundId, Requires } from '../access/decorators.js';
 import { Operation } from '../http/operation.js';
 import { Conversations } from './conversations.js';
 
@@ -8,46 +9,50 @@ import { Conversations } from './conversations.js';
 export class ConversationsController {
   constructor(private readonly conversations: Conversations) {}
 
+  @Requires('ask')
   @Post()
   @Operation({ summary: 'Start a conversation', status: 201, returns: Conversation })
   create(
-    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Body({ schema: ConversationFields }) fields: ConversationFields,
   ): Promise<Conversation> {
-    return this.conversations.create(user.id, fields);
+    return this.conversations.create(actor, fields);
   }
 
+  @Requires('ask')
   @Get()
   @Operation({
     summary: 'List conversations, the newest or the last active first',
     returns: pageOf(Conversation),
   })
   list(
-    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Query({ schema: ConversationQuery }) page: ConversationQuery,
   ): Promise<Page<Conversation>> {
-    return this.conversations.list(user.id, page);
+    return this.conversations.list(actor, page);
   }
 
+  @Requires('ask', CONVERSATION)
   @Get(':id')
   @Operation({ summary: 'Get a conversation', returns: Conversation })
-  get(@CurrentUser() user: Caller, @Param('id') id: string): Promise<Conversation> {
-    return this.conversations.get(user.id, id);
+  get(@FoundId() id: string): Promise<Conversation> {
+    return this.conversations.get(id);
   }
 
+  @Requires('ask', CONVERSATION)
   @Patch(':id')
   @Operation({ summary: 'Rename a conversation', returns: Conversation })
   update(
-    @CurrentUser() user: Caller,
-    @Param('id') id: string,
+    @FoundId() id: string,
     @Body({ schema: ConversationFields }) fields: ConversationFields,
   ): Promise<Conversation> {
-    return this.conversations.update(user.id, id, fields);
+    return this.conversations.update(id, fields);
   }
 
+  @Requires('ask', CONVERSATION)
   @Delete(':id')
   @Operation({ summary: 'Cancel its turns, and delete a conversation with its documents', status: 204 })
-  delete(@CurrentUser() user: Caller, @Param('id') id: string): Promise<void> {
-    return this.conversations.delete(user.id, id);
+  delete(@FoundId() id: string): Promise<void> {
+    return this.conversations.delete(id);
   }
 }

@@ -7,6 +7,5 @@ import { Conversations } from './conversations.js';
   imports: [TurnsModule],
   controllers: [ConversationsController],
   providers: [Conversations],
-  exports: [Conversations],
 })
 export class ConversationsModule {}

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { extname } from 'node:path';
 import { Injectable } from '@nestjs/common';
+import type { Actor } from '@toolyard/access';
 import { Document } from '@toolyard/contracts';
 import { DOCUMENT_COLUMNS, DocumentRow, INGESTION } from '@toolyard/documents';
 import { ApiError, notFound, Settings } from '@toolyard/platform';
@@ -44,9 +45,10 @@ const COUNT = statement(
 
 // The lock keeps the bytes, should their last other document be deleted meanwhile.
 const OWN_FILES = statement(
-  `SELECT d.* FROM (SELECT id FROM files WHERE user_id = $1 AND id = ANY($2) ORDER BY id FOR KEY SHARE) f,
-   LATERAL (SELECT file_id, filename, file_type, file_size, encoding FROM documents WHERE file_id = f.id LIMIT 1) d
-   ORDER BY array_position($2, f.id)`,
+  `SELECT d.* FROM (SELECT id FROM files WHERE workspace_id = $1 AND id = ANY($3) ORDER BY id FOR KEY SHARE) f,
+   LATERAL (SELECT file_id, filename, file_type, file_size, encoding FROM documents
+     JOIN conversations c ON c.id = conversation_id WHERE file_id = f.id AND c.user_id = $2 LIMIT 1) d
+   ORDER BY array_position($3, f.id)`,
   NewDocument,
 );
 
@@ -74,7 +76,7 @@ const DELETE = statement(
 );
 
 interface Target {
-  userId: string;
+  actor: Actor;
   conversationId: string;
 }
 
@@ -92,7 +94,7 @@ export class DocumentIntake {
 
   async upload(target: Target, request: IncomingMessage): Promise<AddedDocuments> {
     const rules = { sizeLimit: 'MAX_DOCUMENT_MB', files: 'many', fields: UploadFields } as const;
-    const { files, fields } = await this.uploads.receive(request, target.userId, rules);
+    const { files, fields } = await this.uploads.receive(request, target.actor, rules);
     const ids = files.map(({ id }) => id);
     try {
       return await this.add(target, fields.copies, async (session) => {
@@ -126,7 +128,11 @@ export class DocumentIntake {
       );
     }
     return this.add(target, 'keep', async (session) => {
-      const found = await session.all(OWN_FILES, [target.userId, fileIds.filter((id) => validate(id))]);
+      const found = await session.all(OWN_FILES, [
+        target.actor.workspace_id,
+        target.actor.user_id,
+        fileIds.filter((id) => validate(id)),
+      ]);
       const unknown = fileIds.find((id) => !found.some(({ file_id }) => file_id === id.toLowerCase()));
       if (unknown !== undefined) throw notFound(`document: ${unknown}`);
       return found;
@@ -156,7 +162,7 @@ export class DocumentIntake {
   }
 
   private async add(
-    { userId, conversationId }: Target,
+    { actor, conversationId }: Target,
     copies: 'keep' | 'skip',
     gather: (session: Session) => Promise<NewDocument[]>,
   ): Promise<AddedDocuments> {
@@ -183,7 +189,7 @@ export class DocumentIntake {
         documents: ids.flatMap((id) => listed.filter(({ file_id }) => file_id === id)),
         duplicates: [...new Set(originals.values())],
         withdrawn,
-        work: await this.dispatcher.add(session, { ...INGESTION, userId, subjects }),
+        work: await this.dispatcher.add(session, { ...INGESTION, userId: actor.user_id, subjects }),
       };
     });
     if (withdrawn) await this.dispatcher.interrupt(withdrawn);

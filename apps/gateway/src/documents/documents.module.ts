@@ -1,7 +1,6 @@
 import { Module } from '@nestjs/common';
 import { DocumentStoreModule } from '@toolyard/documents';
 import { TurnsModule } from '@toolyard/turns';
-import { ConversationsModule } from '../conversations/conversations.module.js';
 import { DownloadsModule } from '../downloads/downloads.module.js';
 import { UploadsModule } from '../uploads/uploads.module.js';
 import { DocumentIntake } from './document-intake.js';
@@ -9,7 +8,7 @@ import { DocumentsController } from './documents.controller.js';
 import { Originals } from './originals.js';
 
 @Module({
-  imports: [ConversationsModule, DocumentStoreModule, DownloadsModule, TurnsModule, UploadsModule],
+  imports: [DocumentStoreModule, DownloadsModule, TurnsModule, UploadsModule],
   controllers: [DocumentsController],
   providers: [DocumentIntake, Originals],
 })

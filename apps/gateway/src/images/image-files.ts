@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { Injectable } from '@nestjs/common';
+import type { Actor } from '@toolyard/access';
 import type { Image } from '@toolyard/contracts';
 import { FORMAT_NAMES, Images, ImageUrls, mediaTypeOf, readHeader } from '@toolyard/images';
 import { Allowance, ApiError, logger, messageOf, notFound } from '@toolyard/platform';
@@ -30,9 +31,10 @@ export class ImageFiles {
   ) {}
 
   /** The content decides the format, whatever the name or the declared type says. */
-  async receive(request: IncomingMessage, userId: string): Promise<Image> {
+  async receive(request: IncomingMessage, actor: Actor): Promise<Image> {
+    const userId = actor.user_id;
     const rules = { sizeLimit: 'MAX_IMAGE_MB', files: 'one', fields: z.object({}) } as const;
-    const [file] = (await this.uploads.receive(request, userId, rules)).files;
+    const [file] = (await this.uploads.receive(request, actor, rules)).files;
     const header = await this.inspections.during(userId, async () =>
       readHeader(await buffer(this.files.read(file.id))),
     );

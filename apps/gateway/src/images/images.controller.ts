@@ -3,10 +3,16 @@ import { Image, type Page, pageOf, PageQuery } from '@toolyard/contracts';
 import { Images } from '@toolyard/images';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
-import { type Caller, CurrentUser, Public } from '../access/decorators.js';
+import { resource } from '../access/access.js';
+import { type Actor, CurrentActor, Public, Requires } from '../access/decorators.js';
 import { Operation } from '../http/operation.js';
 import { pageById } from '../http/paging.js';
 import { ImageFiles } from './image-files.js';
+
+const IMAGE = resource(
+  'image',
+  'SELECT workspace_id FROM images JOIN files USING (id) WHERE id = $1 AND user_id = $2',
+);
 
 const Signed = z.object({ signature: z.string().default('') });
 
@@ -17,6 +23,7 @@ export class ImagesController {
     private readonly files: ImageFiles,
   ) {}
 
+  @Requires('ask')
   @Post('api/images')
   @Operation({
     summary: 'Upload an image for `analyze_image`',
@@ -24,23 +31,25 @@ export class ImagesController {
     returns: Image,
     upload: { files: 'one' },
   })
-  upload(@CurrentUser() user: Caller, @Req() request: Request): Promise<Image> {
-    return this.files.receive(request, user.id);
+  upload(@CurrentActor() actor: Actor, @Req() request: Request): Promise<Image> {
+    return this.files.receive(request, actor);
   }
 
+  @Requires('ask')
   @Get('api/images')
   @Operation({
     summary: "List the user's generated and uploaded images, newest first",
     returns: pageOf(Image),
   })
-  list(@CurrentUser() user: Caller, @Query({ schema: PageQuery }) page: PageQuery): Promise<Page<Image>> {
-    return pageById(page, (before, count) => this.images.list(user.id, before, count));
+  list(@CurrentActor() actor: Actor, @Query({ schema: PageQuery }) page: PageQuery): Promise<Page<Image>> {
+    return pageById(page, (before, count) => this.images.list(actor.user_id, before, count));
   }
 
+  @Requires('ask', IMAGE)
   @Delete('api/images/:id')
   @Operation({ summary: 'Delete an image', status: 204 })
-  delete(@CurrentUser() user: Caller, @Param('id') id: string): Promise<void> {
-    return this.images.delete(user.id, id);
+  delete(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<void> {
+    return this.images.delete(actor.user_id, id);
   }
 
   @Public()

@@ -3,9 +3,9 @@ import { toolError, type ToolResult } from '@toolyard/contracts';
 import { Settings } from '@toolyard/platform';
 import { CANCELLED, Invocations, type NewInvocation } from '@toolyard/turns';
 import type { Request, Response } from 'express';
-import type { Caller } from '../access/decorators.js';
+import { Access } from '../access/access.js';
+import type { Actor, Caller } from '../access/decorators.js';
 import { RequestLimit } from '../access/request-limit.js';
-import { Conversations } from '../conversations/conversations.js';
 import { originRefusal } from '../http/origins.js';
 import { toApiError } from '../http/refusal.js';
 import { Connections } from '../streams/connections.js';
@@ -19,23 +19,23 @@ export class McpEndpoint {
   constructor(
     private readonly tools: UserTools,
     private readonly invocations: Invocations,
-    private readonly conversations: Conversations,
+    private readonly access: Access,
     private readonly connections: Connections,
     private readonly inFlight: InFlight,
     private readonly limit: RequestLimit,
     private readonly settings: Settings,
   ) {}
 
-  async serve(caller: Caller, request: Request, response: Response): Promise<void> {
+  async serve(caller: Caller, byHeader: Actor, request: Request, response: Response): Promise<void> {
     const refusal = originRefusal(request, this.settings.env.ALLOWED_ORIGINS);
     if (refusal) throw refusal;
     // The guard has counted the first message of a batch.
     const batch: unknown[] = Array.isArray(request.body) ? request.body : [];
     for (const _message of batch.slice(1)) await this.limit.spend(caller.id);
 
-    const named = request.get('X-Conversation-Id');
-    const conversationId = named ? await this.conversations.require(caller.id, named) : undefined;
-    const tools = (await this.tools.list(caller.id)).filter(({ available, enabled }) => available && enabled);
+    const conversationId = request.get('X-Conversation-Id') || undefined;
+    const actor = await this.access.inConversation(caller, byHeader, conversationId);
+    const tools = (await this.tools.list(actor)).filter(({ available, enabled }) => available && enabled);
     const { exchange } = await import('./mcp-exchange.js');
 
     await this.connections.during({ kind: 'wait', caller, response, finishes: true }, ({ signal }) =>
@@ -46,7 +46,7 @@ export class McpEndpoint {
         (call) =>
           this.run({
             ...call,
-            userId: caller.id,
+            actor,
             conversationId,
             signal: AbortSignal.any([signal, call.signal]),
           }),

@@ -2,7 +2,7 @@ import { Controller, Delete, Get, Post, Req, Res } from '@nestjs/common';
 import { JsonObject } from '@toolyard/contracts';
 import { ApiError } from '@toolyard/platform';
 import type { Request, Response } from 'express';
-import { type Caller, CurrentUser } from '../access/decorators.js';
+import { type Actor, type Caller, CurrentActor, CurrentUser, Requires } from '../access/decorators.js';
 import { Operation } from '../http/operation.js';
 import { McpEndpoint } from './mcp-endpoint.js';
 
@@ -12,6 +12,7 @@ function postOnly(response: Response): ApiError {
   return new ApiError(405, 'method_not_allowed', 'This MCP server keeps no sessions, and takes only POST.');
 }
 
+@Requires('ask')
 @Controller('mcp')
 export class McpController {
   constructor(private readonly endpoint: McpEndpoint) {}
@@ -25,8 +26,13 @@ export class McpController {
     streams: JsonObject,
     headers: { 'X-Conversation-Id': 'A conversation whose documents the tools may use' },
   })
-  message(@CurrentUser() user: Caller, @Req() request: Request, @Res() response: Response): Promise<void> {
-    return this.endpoint.serve(user, request, response);
+  message(
+    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
+    @Req() request: Request,
+    @Res() response: Response,
+  ): Promise<void> {
+    return this.endpoint.serve(user, actor, request, response);
   }
 
   @Get()

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Mindmap } from '@toolyard/contracts';
 import { Database, IsoTime, statement } from '@toolyard/store';
-import { Conversations } from '../conversations/conversations.js';
 
 const LATEST = statement(
   'SELECT content AS mindmap_content, document_names, truncated, warning, updated_at FROM mindmaps WHERE conversation_id = $1',
@@ -10,13 +9,10 @@ const LATEST = statement(
 
 @Injectable()
 export class Mindmaps {
-  constructor(
-    private readonly database: Database,
-    private readonly conversations: Conversations,
-  ) {}
+  constructor(private readonly database: Database) {}
 
-  async latest(userId: string, conversationId: string): Promise<Mindmap> {
-    const map = await this.database.first(LATEST, [await this.conversations.require(userId, conversationId)]);
+  async latest(conversationId: string): Promise<Mindmap> {
+    const map = await this.database.first(LATEST, [conversationId]);
     return (
       map ?? { mindmap_content: null, document_names: [], truncated: false, warning: null, updated_at: null }
     );

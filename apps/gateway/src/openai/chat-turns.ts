@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Actor } from '@toolyard/access';
 import { type Query, type Turn, TurnEvent } from '@toolyard/contracts';
 import { ApiError, Settings } from '@toolyard/platform';
 import {
@@ -16,6 +17,7 @@ import { readMessages } from './messages.js';
 import { modeOf } from './models.js';
 
 export interface ChatOptions extends Pick<Query, 'approval' | 'timezone'> {
+  actor: Actor;
   conversationId?: string;
 }
 
@@ -42,19 +44,15 @@ export class ChatTurns {
     this.whyDeclined = `A write needs approval, which this chat client can't give. Ask in Toolyard's console${wayOut}.`;
   }
 
-  async start(
-    userId: string,
-    request: ChatRequest,
-    { conversationId, ...options }: ChatOptions,
-  ): Promise<TurnHead> {
+  async start(request: ChatRequest, { actor, conversationId, ...options }: ChatOptions): Promise<TurnHead> {
     const mode = modeOf(request.model);
-    const { query, ...dialogue } = readMessages(request.messages);
+    const { query, history, instructions } = readMessages(request.messages);
     const turn = (on_busy: Query['on_busy']): NewTurn => ({
-      userId,
+      actor,
       // Clients ask for a title while the answer runs, with the same headers. That must not wait for it.
       conversationId: mode === 'agent' ? conversationId : undefined,
-      query: { query, mode, on_busy, displays: [], ...options },
-      ...dialogue,
+      query: { query, instructions, mode, on_busy, displays: [], ...options },
+      history,
     });
     // `reject` comes first because it clears a turn that only awaits approval, which might hold us up for a day.
     return this.intake.accept(turn('reject')).catch((error: unknown) => {

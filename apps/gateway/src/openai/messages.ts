@@ -1,8 +1,8 @@
-import type { NewTurn } from '@toolyard/turns';
+import type { ClientHistory } from '@toolyard/turns';
 import { invalidInput } from '../http/input.js';
 import type { ChatMessage } from './format.js';
 
-type Dialogue = Required<Pick<NewTurn, 'history' | 'instructions'>> & { query: string };
+type Dialogue = { query: string; history: ClientHistory; instructions: string };
 
 /** Asked in the user's place when the messages end with a reply, as they do after a chat client's Continue. */
 const CONTINUE =

@@ -2,7 +2,8 @@ import { Body, Controller, Get, Param, Post, Res } from '@nestjs/common';
 import { Query } from '@toolyard/contracts';
 import type { Response } from 'express';
 import { z } from 'zod';
-import { type Caller, CurrentUser } from '../access/decorators.js';
+import { Access } from '../access/access.js';
+import { type Actor, type Caller, CurrentActor, CurrentUser, Requires } from '../access/decorators.js';
 import { parseInput } from '../http/input.js';
 import { Operation } from '../http/operation.js';
 import { Completions } from './completions.js';
@@ -21,9 +22,13 @@ const ChatHeaders = z
     timezone: headers['x-timezone'] || undefined,
   }));
 
+@Requires('ask')
 @Controller('v1')
 export class OpenAiController {
-  constructor(private readonly completions: Completions) {}
+  constructor(
+    private readonly completions: Completions,
+    private readonly access: Access,
+  ) {}
 
   @Get('models')
   @Operation({ summary: 'List the agent as a model, with tools and without', returns: ChatModels })
@@ -50,11 +55,14 @@ export class OpenAiController {
       'X-Timezone': "An IANA name such as `Asia/Shanghai`, for today's date",
     },
   })
-  complete(
+  async complete(
     @CurrentUser() user: Caller,
+    @CurrentActor() byHeader: Actor,
     @Res() response: Response,
     @Body({ schema: ChatRequest }) request: ChatRequest,
   ): Promise<void> {
-    return this.completions.answer(user, request, parseInput(ChatHeaders, response.req.headers), response);
+    const options = parseInput(ChatHeaders, response.req.headers);
+    const actor = await this.access.inConversation(user, byHeader, options.conversationId);
+    return this.completions.answer(user, request, { ...options, actor }, response);
   }
 }

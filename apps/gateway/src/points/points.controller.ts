@@ -1,10 +1,11 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { Balance, Grant, LedgerEntry, type Page, pageOf, PageQuery } from '@toolyard/contracts';
 import { Points } from '@toolyard/images';
-import { AdminOnly, type Caller, CurrentUser } from '../access/decorators.js';
+import { AdminOnly, type Caller, CurrentUser, SignedIn } from '../access/decorators.js';
 import { Operation } from '../http/operation.js';
 import { pageById } from '../http/paging.js';
 
+@SignedIn()
 @Controller('api')
 export class PointsController {
   constructor(private readonly points: Points) {}

@@ -42,6 +42,7 @@ export const EXAMPLES = new Map([
   example(api.ConversationFields, { title: 'Quarterly sales' }),
   example(api.Conversation, {
     id: CONVERSATION,
+    workspace_id: USER,
     title: 'Quarterly sales',
     created_at: TIME,
     active_at: TIME,

@@ -1,13 +1,14 @@
 import { STATUS_CODES } from 'node:http';
 import { Refusal } from '@toolyard/contracts';
 import { z } from 'zod';
-import type { Audience } from '../access/decorators.js';
+import { PERMISSIONS } from '@toolyard/access';
+import { type Audience, WORKSPACE_HEADER } from '../access/decorators.js';
 import type { OperationSpec } from '../http/operation.js';
 import { isOpenAiPath, OpenAiError } from '../openai/errors.js';
 import type { Schemas } from './schemas.js';
 
 export interface Route extends OperationSpec {
-  audience: Audience | undefined;
+  audience: Audience;
 }
 
 /** What Nest's own decorators tell of a route. */
@@ -61,7 +62,11 @@ function requestBodyOf({ takes, upload }: Route, found: Discovered, schemas: Sch
 }
 
 export function describeOperation(path: string, found: Discovered, route: Route, schemas: Schemas): object {
-  const headers = Object.entries(route.headers ?? {}).map(([name, description]) => ({
+  const { audience } = route;
+  const requirement = typeof audience === 'string' ? undefined : audience;
+  const workspace = requirement &&
+    !requirement.resource && { [WORKSPACE_HEADER]: 'The workspace, if not the default one' };
+  const headers = Object.entries({ ...route.headers, ...workspace }).map(([name, description]) => ({
     name,
     in: 'header',
     description,
@@ -76,7 +81,8 @@ export function describeOperation(path: string, found: Discovered, route: Route,
     summary: route.summary,
     description: route.description,
     tags: tagsOf(path),
-    security: SECURITY[route.audience ?? 'user'],
+    security: SECURITY[typeof audience === 'string' ? audience : 'user'],
+    'x-lowest-role': requirement && PERMISSIONS[requirement.permission],
     parameters: [...(found.parameters ?? []), ...headers],
     requestBody: requestBodyOf(route, found, schemas),
     responses: {

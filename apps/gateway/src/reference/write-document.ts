@@ -9,10 +9,10 @@ import { OPERATION, type OperationSpec } from '../http/operation.js';
 import { describeOperation, type Discovered, type Route, TAGS } from './operations.js';
 import { Schemas } from './schemas.js';
 
-const DESCRIPTION = `A tool-calling assistant over each user's own tables and documents.
+const DESCRIPTION = `A tool-calling assistant over a team's tables and documents.
 
 Ids are opaque, times are ISO 8601 in UTC, and clients should ignore fields and events that they don't know. \
-What belongs to another user answers 404. The WebSocket at \`/ws\` takes \`ClientFrame\` and sends \`ServerFrame\`.`;
+What belongs to another user or workspace answers 404. The WebSocket at \`/ws\` takes \`ClientFrame\` and sends \`ServerFrame\`.`;
 
 function operationId(controller: string, method: string): string {
   return `${controller.replace(/Controller$/, '')}_${method}`;

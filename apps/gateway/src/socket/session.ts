@@ -109,7 +109,7 @@ export class Session {
     try {
       if (!caller) throw unauthorized('Send {"type": "auth", "token": KEY} first.');
       if ((caller.expiresAt ?? Infinity) <= Date.now()) return this.close(...CLOSINGS.expired);
-      await this.services.requests.handle({ userId: caller.id, peer, subscriptions, earlier }, frame);
+      await this.services.requests.handle({ caller, peer, subscriptions, earlier }, frame);
     } catch (error) {
       await earlier;
       await this.reject(frame.id, toApiError(error));

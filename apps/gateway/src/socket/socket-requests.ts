@@ -1,16 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import type { ClientFrame } from '@toolyard/contracts';
 import { ApiError } from '@toolyard/platform';
-import { Approvals, Cancellation, Intake, TurnReader } from '@toolyard/turns';
+import { Approvals, Cancellation, Intake, type TurnHead, TurnReader } from '@toolyard/turns';
+import { Access, CONVERSATION, type Place, TURN, WORKSPACE } from '../access/access.js';
+import { type Caller } from '../access/decorators.js';
 import { RequestLimit } from '../access/request-limit.js';
-import { Conversations } from '../conversations/conversations.js';
 import type { Peer } from './peer.js';
 import type { Subscriptions } from './subscriptions.js';
 
 type FrameOf<Type> = Extract<ClientFrame, { type: Type }>;
 
 interface Client {
-  userId: string;
+  caller: Caller;
   peer: Peer;
   subscriptions: Subscriptions;
   /** Resolves once the requests before this one have been answered. */
@@ -25,16 +26,16 @@ function noTarget(): ApiError {
 @Injectable()
 export class SocketRequests {
   constructor(
+    private readonly access: Access,
     private readonly limit: RequestLimit,
     private readonly intake: Intake,
     private readonly reader: TurnReader,
     private readonly cancellation: Cancellation,
     private readonly approvals: Approvals,
-    private readonly conversations: Conversations,
   ) {}
 
   async handle(client: Client, frame: Exclude<ClientFrame, { type: 'auth' }>): Promise<void> {
-    if (frame.type !== 'unsubscribe') await this.limit.spend(client.userId);
+    if (frame.type !== 'unsubscribe') await this.limit.spend(client.caller.id);
     switch (frame.type) {
       case 'query':
         return this.query(client, frame);
@@ -44,22 +45,31 @@ export class SocketRequests {
         this.unsubscribe(client, frame);
         break;
       case 'cancel':
-        await this.cancellation.cancelTurn(await this.reader.head(frame.turn_id, client.userId));
+        await this.cancellation.cancelTurn(await this.ownTurn(client.caller, frame.turn_id));
         break;
       case 'approve':
-        await this.approvals.decide(await this.reader.head(frame.turn_id, client.userId), frame);
+        await this.approvals.decide(await this.ownTurn(client.caller, frame.turn_id), frame);
         break;
     }
     await client.peer.answer({ type: 'ok', id: frame.id });
   }
 
   private async query(
-    { userId, peer, subscriptions, earlier }: Client,
+    { caller, peer, subscriptions, earlier }: Client,
     frame: FrameOf<'query'>,
   ): Promise<void> {
-    const { type: _type, id, conversation_id, idempotency_key: idempotencyKey, ...query } = frame;
+    const {
+      type: _type,
+      id,
+      conversation_id,
+      workspace_id,
+      idempotency_key: idempotencyKey,
+      ...query
+    } = frame;
+    const place: Place =
+      conversation_id == null ? [WORKSPACE, workspace_id] : [CONVERSATION, conversation_id];
     const head = await this.intake.accept({
-      userId,
+      actor: await this.access.require(caller, 'ask', place),
       conversationId: conversation_id ?? undefined,
       idempotencyKey,
       query,
@@ -71,17 +81,25 @@ export class SocketRequests {
 
   /** The events are the answer, so `ok` goes only to a request that has an id to match it by. */
   private async subscribe(
-    { userId, peer, subscriptions }: Client,
+    { caller, peer, subscriptions }: Client,
     frame: FrameOf<'subscribe'>,
   ): Promise<void> {
     const { id, turn_id, conversation_id, after } = frame;
     let head;
-    if (turn_id !== undefined) head = await this.reader.head(turn_id, userId);
+    if (turn_id !== undefined) head = await this.ownTurn(caller, turn_id);
     else if (conversation_id === undefined) throw noTarget();
-    else await subscriptions.watch(await this.conversations.require(userId, conversation_id));
+    else {
+      await this.access.require(caller, 'ask', [CONVERSATION, conversation_id]);
+      await subscriptions.watch(conversation_id.toLowerCase());
+    }
 
     if (id !== undefined) await peer.answer({ type: 'ok', id });
     if (head) subscriptions.follow(head, after ?? undefined);
+  }
+
+  private async ownTurn(caller: Caller, id: string): Promise<TurnHead> {
+    await this.access.require(caller, 'ask', [TURN, id]);
+    return this.reader.head(id);
   }
 
   private unsubscribe({ subscriptions }: Client, { turn_id, conversation_id }: FrameOf<'unsubscribe'>): void {

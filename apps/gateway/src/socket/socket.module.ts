@@ -1,14 +1,13 @@
 import { Module } from '@nestjs/common';
 import { TurnsModule } from '@toolyard/turns';
 import { AccessModule } from '../access/access.module.js';
-import { ConversationsModule } from '../conversations/conversations.module.js';
 import { StreamsModule } from '../streams/streams.module.js';
 import { SocketController } from './socket.controller.js';
 import { SocketRequests } from './socket-requests.js';
 import { SocketServer } from './socket-server.js';
 
 @Module({
-  imports: [TurnsModule, AccessModule, ConversationsModule, StreamsModule],
+  imports: [TurnsModule, AccessModule, StreamsModule],
   controllers: [SocketController],
   providers: [SocketServer, SocketRequests],
 })

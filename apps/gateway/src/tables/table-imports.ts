@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
+import type { Actor } from '@toolyard/access';
 import { type ImportedTables, ImportOptions, type ImportPlan } from '@toolyard/contracts';
 import { Signals } from '@toolyard/messaging';
 import { ApiError, logger, messageOf, notFound, Settings } from '@toolyard/platform';
@@ -28,7 +29,7 @@ export class TableImports {
   ) {}
 
   async run(
-    userId: string,
+    actor: Actor,
     request: IncomingMessage,
     gone: AbortSignal,
   ): Promise<{ answer: ImportedTables | ImportPlan; isDryRun: boolean }> {
@@ -36,8 +37,8 @@ export class TableImports {
     const {
       files: [file],
       fields,
-    } = await this.uploads.receive(request, userId, rules);
-    await this.submit(userId, file, fields);
+    } = await this.uploads.receive(request, actor, rules);
+    await this.submit(actor.user_id, file, fields);
     const outcome = (await this.wait(file.id, gone)) ?? (await this.cancel(file.id));
     await this.files.delete([file.id]).catch((error: unknown) => {
       logger.warn({ cause: messageOf(error) }, 'could not delete an imported file; it will expire');
@@ -89,7 +90,7 @@ export class TableImports {
 
   private async outcome(fileId: string): Promise<ImportOutcome | undefined> {
     const row = await this.database.first(OUTCOME, [fileId]);
-    if (!row) throw notFound('user');
+    if (!row) throw notFound('workspace');
     return row.outcome ?? undefined;
   }
 }

@@ -14,11 +14,12 @@ import {
 } from '@toolyard/contracts';
 import { TableContents, Tables } from '@toolyard/tables';
 import type { Request, Response } from 'express';
-import { type Caller, CurrentUser } from '../access/decorators.js';
+import { type Actor, CurrentActor, Requires } from '../access/decorators.js';
 import { Downloads } from '../downloads/downloads.js';
 import { Disconnect } from '../http/disconnect.js';
 import { Operation } from '../http/operation.js';
 import { pageOfList } from '../http/paging.js';
+import { TABLE } from './resources.js';
 import { TableImports } from './table-imports.js';
 
 @Controller('api/tables')
@@ -30,6 +31,7 @@ export class TablesController {
     private readonly downloads: Downloads,
   ) {}
 
+  @Requires('table.write')
   @Post()
   @Operation({
     summary: 'Import a file of tables',
@@ -41,71 +43,79 @@ export class TablesController {
     previews: ImportPlan,
   })
   async import(
-    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Req() request: Request,
     @Disconnect() gone: AbortSignal,
     @Res({ passthrough: true }) response: Response,
   ): Promise<ImportedTables | ImportPlan> {
-    const { answer, isDryRun } = await this.imports.run(user.id, request, gone);
+    const { answer, isDryRun } = await this.imports.run(actor, request, gone);
     if (isDryRun) response.status(200);
     return answer;
   }
 
+  @Requires('table.read')
   @Get()
   @Operation({ summary: 'List tables, oldest first', returns: pageOf(Table) })
   async list(
-    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Query({ schema: PageQuery }) page: PageQuery,
   ): Promise<Page<Table>> {
-    return pageOfList(await this.tables.all(user.id), page);
+    return pageOfList(await this.tables.all(actor.workspace_id), page);
   }
 
+  @Requires('table.read', TABLE)
   @Get(':id')
   @Operation({ summary: 'Get a table', returns: Table })
-  get(@CurrentUser() user: Caller, @Param('id') id: string): Promise<Table> {
-    return this.tables.get(user.id, id);
+  get(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<Table> {
+    return this.tables.get(actor.workspace_id, id);
   }
 
+  @Requires('table.write', TABLE)
   @Patch(':id')
   @Operation({
     summary: "Rename or describe a table, mark it read-only, or set its columns' types or its primary key",
     returns: Table,
   })
   update(
-    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Param('id') id: string,
     @Body({ schema: TablePatch }) patch: TablePatch,
   ): Promise<Table> {
-    return this.tables.update(user.id, id, patch);
+    return this.tables.update(actor.workspace_id, id, patch);
   }
 
+  @Requires('table.write', TABLE)
   @Delete(':id')
   @Operation({ summary: 'Delete a table with its history of changes', status: 204 })
-  delete(@CurrentUser() user: Caller, @Param('id') id: string): Promise<void> {
-    return this.tables.delete(user.id, id);
+  delete(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<void> {
+    return this.tables.delete(actor.workspace_id, id);
   }
 
+  @Requires('table.read', TABLE)
   @Get(':id/rows')
   @Operation({ summary: "Get a table's first rows", returns: Rows })
   rows(
-    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Param('id') id: string,
     @Query({ schema: RowsQuery }) { limit }: RowsQuery,
   ): Promise<Rows> {
-    return this.contents.firstRows(user.id, id, limit);
+    return this.contents.firstRows(actor.workspace_id, id, limit);
   }
 
+  @Requires('table.read', TABLE)
   @Get(':id/export')
   @Operation({
     summary: 'Download a table',
     produces: ['text/csv', 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'],
   })
   export(
-    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Param('id') id: string,
     @Query({ schema: ExportQuery }) { format }: ExportQuery,
     @Res() response: Response,
   ): Promise<void> {
-    return this.downloads.send(user.id, response, (open) => this.contents.export(user.id, id, format, open));
+    return this.downloads.send(actor.user_id, response, (open) =>
+      this.contents.export(actor.workspace_id, id, format, open),
+    );
   }
 }

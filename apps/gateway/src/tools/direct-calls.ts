@@ -13,9 +13,9 @@ export class DirectCalls {
     private readonly connections: Connections,
   ) {}
 
-  invoke(caller: Caller, response: Response, call: Omit<NewInvocation, 'userId'>): Promise<Invocation> {
+  invoke(caller: Caller, response: Response, call: NewInvocation): Promise<Invocation> {
     return this.connections.during({ kind: 'wait', caller, response, finishes: true }, async ({ signal }) => {
-      const callId = await this.invocations.start({ userId: caller.id, ...call });
+      const callId = await this.invocations.start(call);
       const result = await this.invocations.result(callId, signal);
       if (!result) throw unauthorized('Access was revoked while the call ran.');
       return { call_id: callId, result };

@@ -9,7 +9,8 @@ import {
   ToolPatch,
 } from '@toolyard/contracts';
 import type { Response } from 'express';
-import { type Caller, CurrentUser } from '../access/decorators.js';
+import { Access } from '../access/access.js';
+import { type Actor, type Caller, CurrentActor, CurrentUser, Requires } from '../access/decorators.js';
 import { IDEMPOTENCY_HEADER, IdempotencyKey } from '../http/idempotency-key.js';
 import { Operation } from '../http/operation.js';
 import { pageOfList } from '../http/paging.js';
@@ -21,37 +22,42 @@ export class ToolsController {
   constructor(
     private readonly tools: UserTools,
     private readonly calls: DirectCalls,
+    private readonly access: Access,
   ) {}
 
+  @Requires('ask')
   @Get()
   @Operation({ summary: 'List all tools', returns: pageOf(Tool) })
   async list(
-    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Query({ schema: PageQuery }) page: PageQuery,
   ): Promise<Page<Tool>> {
-    return pageOfList(await this.tools.list(user.id), page);
+    return pageOfList(await this.tools.list(actor), page);
   }
 
+  @Requires('ask')
   @Get('builtin')
   @Operation({ summary: 'List the built-in tools', returns: pageOf(Tool) })
   async builtin(
-    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Query({ schema: PageQuery }) page: PageQuery,
   ): Promise<Page<Tool>> {
-    const builtin = (await this.tools.list(user.id)).filter(({ source }) => source === 'builtin');
+    const builtin = (await this.tools.list(actor)).filter(({ source }) => source === 'builtin');
     return pageOfList(builtin, page);
   }
 
+  @Requires('ask')
   @Patch(':name')
   @Operation({ summary: 'Switch a tool on or off for this user', returns: Tool })
   update(
-    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Param('name') name: string,
     @Body({ schema: ToolPatch }) { enabled }: ToolPatch,
   ): Promise<Tool> {
-    return this.tools.setEnabled(user.id, name, enabled);
+    return this.tools.setEnabled(actor, name, enabled);
   }
 
+  @Requires('ask')
   @Post(':name/invoke')
   @Operation({
     summary: 'Call a tool without a model',
@@ -59,14 +65,22 @@ export class ToolsController {
     returns: Invocation,
     headers: IDEMPOTENCY_HEADER,
   })
-  invoke(
+  async invoke(
     @CurrentUser() caller: Caller,
+    @CurrentActor() byHeader: Actor,
     @Res({ passthrough: true }) response: Response,
     @Param('name') toolName: string,
     @Body({ schema: InvokeRequest }) { arguments: args, conversation_id }: InvokeRequest,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<Invocation> {
-    const call = { toolName, arguments: args, conversationId: conversation_id ?? undefined, idempotencyKey };
+    const actor = await this.access.inConversation(caller, byHeader, conversation_id);
+    const call = {
+      actor,
+      toolName,
+      arguments: args,
+      conversationId: conversation_id ?? undefined,
+      idempotencyKey,
+    };
     return this.calls.invoke(caller, response, call);
   }
 }

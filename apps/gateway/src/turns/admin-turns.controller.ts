@@ -21,7 +21,7 @@ export class AdminTurnsController {
   @Post(':id/cancel')
   @Operation({ summary: "Cancel any user's turn", returns: Turn })
   async cancel(@Param('id') id: string): Promise<Turn> {
-    const head = await this.reader.head(id, undefined);
+    const head = await this.reader.head(id);
     await this.cancellation.cancelTurn(head);
     return this.reader.get(head);
   }

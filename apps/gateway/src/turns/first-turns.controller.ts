@@ -1,10 +1,11 @@
 import { Body, Controller, Post } from '@nestjs/common';
 import { Query, Turn } from '@toolyard/contracts';
 import { Intake, TurnReader } from '@toolyard/turns';
-import { type Caller, CurrentUser } from '../access/decorators.js';
+import { type Actor, CurrentActor, Requires } from '../access/decorators.js';
 import { IDEMPOTENCY_HEADER, IdempotencyKey } from '../http/idempotency-key.js';
 import { Operation } from '../http/operation.js';
 
+@Requires('ask')
 @Controller('api/turns')
 export class FirstTurnsController {
   constructor(
@@ -21,10 +22,10 @@ export class FirstTurnsController {
     headers: IDEMPOTENCY_HEADER,
   })
   async start(
-    @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Body({ schema: Query }) query: Query,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<Turn> {
-    return this.reader.get(await this.intake.accept({ userId: user.id, idempotencyKey, query }));
+    return this.reader.get(await this.intake.accept({ actor, idempotencyKey, query }));
   }
 }

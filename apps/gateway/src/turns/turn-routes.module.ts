@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { TurnsModule } from '@toolyard/turns';
-import { ConversationsModule } from '../conversations/conversations.module.js';
 import { StreamsModule } from '../streams/streams.module.js';
 import { AdminTurnsController } from './admin-turns.controller.js';
 import { ConversationTurnsController } from './conversation-turns.controller.js';
@@ -9,7 +8,7 @@ import { TurnWatcher } from './turn-watcher.js';
 import { TurnsController } from './turns.controller.js';
 
 @Module({
-  imports: [TurnsModule, ConversationsModule, StreamsModule],
+  imports: [TurnsModule, StreamsModule],
   controllers: [FirstTurnsController, ConversationTurnsController, TurnsController, AdminTurnsController],
   providers: [TurnWatcher],
 })

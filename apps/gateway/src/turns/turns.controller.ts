@@ -2,11 +2,13 @@ import { Body, Controller, Get, Param, Post, Query, Res } from '@nestjs/common';
 import { Decision, EventsQuery, hasEnded, Turn, TurnEvent, WaitQuery } from '@toolyard/contracts';
 import { Approvals, Cancellation, Retries, TurnReader } from '@toolyard/turns';
 import type { Response } from 'express';
-import { type Caller, CurrentUser } from '../access/decorators.js';
+import { TURN } from '../access/access.js';
+import { type Actor, type Caller, CurrentActor, CurrentUser, Requires } from '../access/decorators.js';
 import { LongPoll } from '../http/json-replies.js';
 import { Operation } from '../http/operation.js';
 import { TurnWatcher } from './turn-watcher.js';
 
+@Requires('ask', TURN)
 @Controller('api/turns/:id')
 export class TurnsController {
   constructor(
@@ -26,7 +28,7 @@ export class TurnsController {
     @Param('id') id: string,
     @Query({ schema: WaitQuery }) { wait }: WaitQuery,
   ): Promise<Turn> {
-    const head = await this.reader.head(id, user.id);
+    const head = await this.reader.head(id);
     if (wait && !hasEnded(head.status)) await this.watcher.wait(user, response, head, wait);
     return this.reader.get(head);
   }
@@ -44,31 +46,27 @@ export class TurnsController {
     @Query({ schema: EventsQuery }) { after }: EventsQuery,
   ): Promise<void> {
     const cursor = response.req.get('Last-Event-ID') || after;
-    return this.watcher.stream(user, response, () => this.reader.head(id, user.id), cursor);
+    return this.watcher.stream(user, response, () => this.reader.head(id), cursor);
   }
 
   @Post('cancel')
   @Operation({ summary: 'Cancel a turn, unless it has ended', returns: Turn })
-  async cancel(@CurrentUser() user: Caller, @Param('id') id: string): Promise<Turn> {
-    const head = await this.reader.head(id, user.id);
+  async cancel(@Param('id') id: string): Promise<Turn> {
+    const head = await this.reader.head(id);
     await this.cancellation.cancelTurn(head);
     return this.reader.get(head);
   }
 
   @Post('retry')
   @Operation({ summary: 'Go on from a failed turn, keeping its finished rounds', status: 202, returns: Turn })
-  async retry(@CurrentUser() user: Caller, @Param('id') id: string): Promise<Turn> {
-    return this.reader.get(await this.retries.retry(await this.reader.head(id, user.id)));
+  async retry(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<Turn> {
+    return this.reader.get(await this.retries.retry(await this.reader.head(id), actor));
   }
 
   @Post('approvals')
   @Operation({ summary: 'Approve or deny a write', returns: Turn })
-  async decide(
-    @CurrentUser() user: Caller,
-    @Param('id') id: string,
-    @Body({ schema: Decision }) decision: Decision,
-  ): Promise<Turn> {
-    const head = await this.reader.head(id, user.id);
+  async decide(@Param('id') id: string, @Body({ schema: Decision }) decision: Decision): Promise<Turn> {
+    const head = await this.reader.head(id);
     await this.approvals.decide(head, decision);
     return this.reader.get(head);
   }

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { finished, type Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
+import type { Actor } from '@toolyard/access';
 import { Allowance, ApiError, messageOf, Settings, storable } from '@toolyard/platform';
 import { FileStore, type StoredFile } from '@toolyard/store';
 import { StorageQuota } from '@toolyard/tables';
@@ -65,7 +66,7 @@ function openParser(request: IncomingMessage, maxFiles: number): Busboy {
 /** Streams a multipart form's files into the store. After a refusal none of them is left. */
 @Injectable()
 export class Uploads {
-  /** A check measures all of a user's tables, and holds a connection of the pool meanwhile. */
+  /** A check measures all of a workspace's tables, and holds a connection of the pool meanwhile. */
   private readonly quotaChecks = new Allowance(1);
 
   constructor(
@@ -76,12 +77,12 @@ export class Uploads {
 
   async receive<Fields>(
     request: IncomingMessage,
-    userId: string,
+    actor: Actor,
     rules: UploadRules<Fields>,
   ): Promise<Upload<Fields>> {
     const maxFiles = rules.files === 'one' ? 1 : this.settings.env.MAX_FILES_PER_REQUEST;
     const parser = openParser(request, maxFiles);
-    const measure = await this.sizeCheck(request, userId, rules, maxFiles);
+    const measure = await this.sizeCheck(request, actor, rules, maxFiles);
     const writes: Promise<UploadedFile>[] = [];
     const fields = new Map<string, string>();
 
@@ -96,7 +97,7 @@ export class Uploads {
           if (field !== 'file') return refuse(`The file's field must be named "file", not "${field}".`);
           if (!filename || filename.length > MAX_FILENAME_CHARS)
             return refuse(`A file needs a name of 1 to ${MAX_FILENAME_CHARS} characters.`);
-          writes.push(this.write(userId, filename, measure(content, filename)));
+          writes.push(this.write(actor, filename, measure(content, filename)));
           writes.at(-1)?.catch(reject);
         });
         parser.on('field', (field, value, { valueTruncated }) => {
@@ -117,7 +118,7 @@ export class Uploads {
       if (!first) throw badForm('The form has no file. Send one in a field named "file".');
       if (first.refusal && others.every(({ refusal }) => refusal)) throw first.refusal;
       // Uploads that run side by side each started with the same room.
-      if ((await this.bytesLeft(userId)) < 0) throw this.quota.refusal();
+      if ((await this.bytesLeft(actor)) < 0) throw this.quota.refusal();
       return { files: [first, ...others], fields: parseInput(rules.fields, Object.fromEntries(fields)) };
     } catch (error) {
       // The rest is read and dropped: many clients look at no reply until they have sent everything.
@@ -131,20 +132,16 @@ export class Uploads {
     }
   }
 
-  private bytesLeft(userId: string): Promise<number> {
-    return this.quotaChecks.during(userId, () => this.quota.bytesLeft(userId));
+  private bytesLeft(actor: Actor): Promise<number> {
+    return this.quotaChecks.during(actor.user_id, () => this.quota.bytesLeft(actor.workspace_id));
   }
 
-  private async write(
-    userId: string,
-    filename: string,
-    content: AsyncIterable<Buffer>,
-  ): Promise<UploadedFile> {
+  private async write(actor: Actor, filename: string, content: AsyncIterable<Buffer>): Promise<UploadedFile> {
     try {
-      return { ...(await this.store.write(userId, content)), filename };
+      return { ...(await this.store.write(actor.workspace_id, content)), filename };
     } catch (error) {
       if (!(error instanceof SkippedFile)) throw error;
-      const { id } = await this.store.write(userId, []);
+      const { id } = await this.store.write(actor.workspace_id, []);
       return { id, filename, size: error.size, refusal: error.refusal };
     }
   }
@@ -152,7 +149,7 @@ export class Uploads {
   /** Refuses by the declared length where that tells, and gives what counts the bytes as they come. */
   private async sizeCheck(
     request: IncomingMessage,
-    userId: string,
+    actor: Actor,
     { sizeLimit }: UploadRules<unknown>,
     maxFiles: number,
   ): Promise<Measure> {
@@ -162,7 +159,7 @@ export class Uploads {
     const { quota } = this;
     const fileBytes = limitMb * MB;
     let unread = maxFiles * fileBytes;
-    let room = await this.bytesLeft(userId);
+    let room = await this.bytesLeft(actor);
 
     const declared = Number(request.headers['content-length'] ?? 0) - FORM_BYTES;
     if (declared > unread) throw tooLarge('A file');

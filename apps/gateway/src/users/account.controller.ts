@@ -1,11 +1,12 @@
 import { Controller, Get, Query } from '@nestjs/common';
 import { Me, ModelChoice, type Page, pageOf, PageQuery } from '@toolyard/contracts';
 import { chatModels, modelNames, Settings } from '@toolyard/platform';
-import { type Caller, CurrentUser } from '../access/decorators.js';
+import { type Caller, CurrentUser, SignedIn } from '../access/decorators.js';
 import { Operation } from '../http/operation.js';
 import { pageOfList } from '../http/paging.js';
 import { Users } from './users.js';
 
+@SignedIn()
 @Controller('api')
 export class AccountController {
   constructor(

@@ -1,7 +1,7 @@
 import { Body, Controller, Headers, Post } from '@nestjs/common';
-import { SignedIn, SignIn, SignInCode } from '@toolyard/contracts';
+import { SignedIn as Token, SignIn, SignInCode } from '@toolyard/contracts';
 import { bearerToken } from '../access/authenticator.js';
-import { type Caller, CurrentUser, Public } from '../access/decorators.js';
+import { type Caller, CurrentUser, Public, SignedIn } from '../access/decorators.js';
 import { Operation } from '../http/operation.js';
 import { SignInCodes } from './sign-in-codes.js';
 
@@ -9,6 +9,7 @@ import { SignInCodes } from './sign-in-codes.js';
 export class SignInController {
   constructor(private readonly codes: SignInCodes) {}
 
+  @SignedIn()
   @Post('sign-in-codes')
   @Operation({
     summary: 'Make a code that signs this user in to the console once',
@@ -22,8 +23,8 @@ export class SignInController {
 
   @Public()
   @Post('sign-in')
-  @Operation({ summary: 'Exchange a sign-in code for the key or JWT that made it', returns: SignedIn })
-  exchange(@Body({ schema: SignIn }) { code }: SignIn): Promise<SignedIn> {
+  @Operation({ summary: 'Exchange a sign-in code for the key or JWT that made it', returns: Token })
+  exchange(@Body({ schema: SignIn }) { code }: SignIn): Promise<Token> {
     return this.codes.exchange(code);
   }
 }

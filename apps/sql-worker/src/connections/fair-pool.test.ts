@@ -16,7 +16,7 @@ function setUp(size: number) {
   });
   const running: { tenant: string; finish: () => void }[] = [];
   const borrow = (tenant: string, signal = new AbortController().signal) =>
-    pool.use({ tenant, login: tenant }, signal, ({ login }) => {
+    pool.use({ userId: tenant, login: tenant }, signal, ({ login }) => {
       expect(login).toBe(tenant);
       return new Promise<void>((finish) => running.push({ tenant, finish }));
     });
@@ -25,7 +25,7 @@ function setUp(size: number) {
 
 it('reuses a connection of the same login', async () => {
   const { pool, counts } = setUp(2);
-  for (const login of 'abab') await pool.use({ tenant: login, login }, new AbortController().signal, settle);
+  for (const login of 'abab') await pool.use({ userId: login, login }, new AbortController().signal, settle);
   expect(counts.opened).toBe(2);
   await pool.close();
   expect(counts.open).toBe(0);

@@ -1,8 +1,8 @@
 import { FairShare } from '@toolyard/work';
 
-/** Who a connection is for. The logins of one tenant count towards one share. */
+/** Who a connection is for. All the logins that one user borrows count towards one share. */
 export interface Borrower {
-  tenant: string;
+  userId: string;
   login: string;
 }
 
@@ -18,7 +18,7 @@ interface Idle<Connection> {
 }
 
 /**
- * At most `size` connections, whatever the number of logins, shared fairly among tenants. An idle one of the same
+ * At most `size` connections, whatever the number of logins, shared fairly among users. An idle one of the same
  * login is reused, and otherwise the least recently used makes way.
  */
 export class FairPool<For extends Borrower, Connection extends Poolable> {
@@ -39,7 +39,7 @@ export class FairPool<For extends Borrower, Connection extends Poolable> {
     signal: AbortSignal,
     work: (connection: Connection) => Promise<Result>,
   ): Promise<Result> {
-    await this.share.enter(borrower.tenant, signal);
+    await this.share.enter(borrower.userId, signal);
     let connection: Connection | undefined;
     try {
       connection = this.takeIdle(borrower.login) ?? (await this.replaceIdle(borrower));
@@ -48,12 +48,12 @@ export class FairPool<For extends Borrower, Connection extends Poolable> {
     } finally {
       if (connection?.isOpen && !this.closed) this.idle.push({ login: borrower.login, connection });
       else await connection?.close();
-      this.share.leave(borrower.tenant);
+      this.share.leave(borrower.userId);
     }
   }
 
-  heldBy(tenant: string): number {
-    return this.share.heldBy(tenant);
+  heldBy(userId: string): number {
+    return this.share.heldBy(userId);
   }
 
   async close(): Promise<void> {

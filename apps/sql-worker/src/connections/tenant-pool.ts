@@ -1,7 +1,8 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { type Actor, may } from '@toolyard/access';
 import { Settings } from '@toolyard/platform';
 import { Database, isOutage, statement } from '@toolyard/store';
-import { type Access, Tenants, tenantSchema } from '@toolyard/tables';
+import { type LoginKind, Tenants, tenantSchema } from '@toolyard/tables';
 import pg from 'pg';
 import { z } from 'zod';
 import { refusal, timeout } from '../sql-failure.js';
@@ -12,12 +13,17 @@ import { TimeZones, ZONE_NAMES_QUERY } from './time-zones.js';
 
 /** Whose statement it is, and the signal that stops it. */
 export interface Caller {
-  userId: string;
+  actor: Actor;
   signal: AbortSignal;
   /** As Node names it. UTC without one. */
   timezone?: string;
   /** As the guard found. */
   needsShortLengths?: boolean;
+}
+
+/** The share of the pool is the user's, and the login their workspace's. */
+interface TenantBorrower extends Borrower {
+  workspaceId: string;
 }
 
 /** A pooler makes up the process id in its greeting. */
@@ -34,7 +40,7 @@ const MOST_WITH_STRAYS = 3;
 /** This process's connections under tenants' logins: `TENANT_POOL_SIZE` for all of them together. */
 @Injectable()
 export class TenantPool implements OnApplicationShutdown {
-  private readonly pool: FairPool<Borrower, TenantConnection>;
+  private readonly pool: FairPool<TenantBorrower, TenantConnection>;
   private readonly strays: StrayBackends;
   private zones: TimeZones | undefined;
 
@@ -44,19 +50,21 @@ export class TenantPool implements OnApplicationShutdown {
     database: Database,
   ) {
     this.strays = new StrayBackends(database);
-    this.pool = new FairPool(settings.env.TENANT_POOL_SIZE, ({ tenant, login }) => this.logIn(tenant, login));
+    this.pool = new FairPool(settings.env.TENANT_POOL_SIZE, (borrower) => this.logIn(borrower));
   }
 
   /** If `work` fails, its transaction is rolled back. */
   use<Result>(
-    { userId, signal, timezone = 'UTC', needsShortLengths = false }: Caller,
-    access: Access,
+    { actor, signal, timezone = 'UTC', needsShortLengths = false }: Caller,
+    kind: LoginKind,
     work: (connection: TenantConnection) => Promise<Result>,
   ): Promise<Result> {
-    const borrower = { tenant: userId, login: this.tenants.login(userId, access) };
+    if (kind === 'write' && !may(actor.role, 'tool.write')) throw new Error('A viewer gets no write login.');
+    const { user_id: userId, workspace_id: workspaceId } = actor;
+    const borrower = { userId, workspaceId, login: this.tenants.login(workspaceId, kind) };
     return this.pool.use(borrower, signal, (connection) => {
       this.checkStrays(userId);
-      const backend = { userId, login: borrower.login, pid: connection.pid };
+      const backend = { ...borrower, pid: connection.pid };
       return this.watch(connection, backend, signal, async () => {
         connection.timeZone = timezone === 'UTC' ? timezone : await this.zoneSetting(connection, timezone);
         connection.hasShortLengths = needsShortLengths;
@@ -83,7 +91,7 @@ export class TenantPool implements OnApplicationShutdown {
   /** Hangs up on a statement that is cancelled or outlives its timeout, and keeps its place until its process is seen off. */
   private async watch<Result>(
     connection: TenantConnection,
-    backend: Backend,
+    backend: Backend & TenantBorrower,
     signal: AbortSignal,
     work: () => Promise<Result>,
   ): Promise<Result> {
@@ -118,12 +126,12 @@ export class TenantPool implements OnApplicationShutdown {
     return this.zones.settingFor(timezone);
   }
 
-  /** A login is missing for a new user or after a restore, stale after a new key, and bare after `--no-acl`. */
-  private async logIn(userId: string, login: string): Promise<TenantConnection> {
+  /** A login is missing for a new workspace or after a restore, stale after a new key, and bare after `--no-acl`. */
+  private async logIn(borrower: TenantBorrower): Promise<TenantConnection> {
     for (let provisioned = false; ; provisioned = true) {
       let connection: TenantConnection | undefined;
       try {
-        connection = await this.open({ userId, login });
+        connection = await this.open(borrower);
         const { pid, sees_schema } = await connection.one(SESSION);
         connection.pid = pid;
         if (sees_schema || provisioned) return connection;
@@ -134,12 +142,12 @@ export class TenantPool implements OnApplicationShutdown {
         }
       }
       await connection?.close();
-      await this.tenants.provision(userId);
+      await this.tenants.provision(borrower.workspaceId);
     }
   }
 
-  private async open({ userId, login }: Pick<Backend, 'userId' | 'login'>): Promise<TenantConnection> {
+  private async open({ workspaceId, login }: TenantBorrower): Promise<TenantConnection> {
     const config = await this.tenants.logins.clientConfig(login);
-    return TenantConnection.open(config, tenantSchema(userId), this.settings.env.SQL_TIMEOUT_MS);
+    return TenantConnection.open(config, tenantSchema(workspaceId), this.settings.env.SQL_TIMEOUT_MS);
   }
 }

@@ -42,17 +42,20 @@ export class Guard {
     private readonly settings: Settings,
   ) {}
 
-  async checkRead(userId: string, sql: string): Promise<Pick<Footprint, 'outputs' | 'needsShortLengths'>> {
+  async checkRead(
+    workspaceId: string,
+    sql: string,
+  ): Promise<Pick<Footprint, 'outputs' | 'needsShortLengths'>> {
     const { reads, target, ...rest } = await this.footprintOf(sql);
     if (target) throw refusal('Only a SELECT can run here. To change rows, use modify_user_data.');
-    for (const table of reads) checkOwn(userId, table);
+    for (const table of reads) checkOwn(workspaceId, table);
     return rest;
   }
 
-  async checkWrite(userId: string, sql: string): Promise<Target & Pick<Footprint, 'needsShortLengths'>> {
+  async checkWrite(workspaceId: string, sql: string): Promise<Target & Pick<Footprint, 'needsShortLengths'>> {
     const { reads, target, needsShortLengths } = await this.footprintOf(sql);
     if (!target) throw refusal('Only an INSERT, UPDATE or DELETE can run here. To read, use execute_sql.');
-    for (const table of [target, ...reads]) checkOwn(userId, table);
+    for (const table of [target, ...reads]) checkOwn(workspaceId, table);
     return { ...target, needsShortLengths };
   }
 
@@ -78,8 +81,9 @@ export class Guard {
  * A bare name is looked up in `pg_catalog`, where every name starts with `pg_`, and then in the tenant's schema
  * alone. So this needs no list of the user's tables, which would cost a query or go stale.
  */
-function checkOwn(userId: string, { catalogname, schemaname, relname = '' }: RangeVar): void {
-  const isOwn = schemaname === undefined ? !relname.startsWith('pg_') : schemaname === tenantSchema(userId);
+function checkOwn(workspaceId: string, { catalogname, schemaname, relname = '' }: RangeVar): void {
+  const isOwn =
+    schemaname === undefined ? !relname.startsWith('pg_') : schemaname === tenantSchema(workspaceId);
   if (isOwn && catalogname === undefined) return;
   const name = [catalogname, schemaname, relname].filter(Boolean).join('.');
   throw refusal(

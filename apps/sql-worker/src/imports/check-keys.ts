@@ -28,7 +28,7 @@ export function isKeyed({ old }: Target): boolean {
 export async function checkKeys(
   client: pg.Client,
   reader: ReaderThread,
-  userId: string,
+  workspaceId: string,
   targets: Target[],
 ): Promise<void> {
   for (const { plan, old } of targets.slice(0, targets.findLastIndex(isKeyed) + 1)) {
@@ -48,7 +48,7 @@ export async function checkKeys(
       const names = key.map(pg.escapeIdentifier).join();
       await client.query(
         `INSERT INTO ${TRIAL} (${names})
-         SELECT ${names} FROM ${TRIAL} JOIN ${tableReference(userId, old.pg_table_name)} stored USING (${names}) LIMIT 1`,
+         SELECT ${names} FROM ${TRIAL} JOIN ${tableReference(workspaceId, old.pg_table_name)} stored USING (${names}) LIMIT 1`,
       );
     }
     await setPrimaryKey(new Session(client), TRIAL, key).catch(refuseKeyViolation(422, outcome));

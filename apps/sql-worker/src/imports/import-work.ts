@@ -15,7 +15,7 @@ const SET_OUTCOME = statement('UPDATE imports SET outcome = $2 WHERE file_id = $
 export class ImportWork implements WorkHandler<Upload> {
   readonly kind = IMPORT_WORK.kind;
   readonly subject = {
-    sql: `SELECT json_build_object('filename', filename, 'size', size, 'options', options)
+    sql: `SELECT json_build_object('filename', filename, 'size', size, 'workspaceId', workspace_id, 'options', options)
           FROM imports JOIN files ON files.id = file_id WHERE file_id = work.subject_id`,
     schema: Upload,
   };

@@ -22,10 +22,15 @@ import { keptSettings, loadTables } from './load-tables.js';
 import { estimatedBytes, previewTable } from './preview.js';
 import { repeatWarnings } from './repeats.js';
 
-export const Upload = z.object({ filename: z.string(), size: z.int(), options: ImportOptions });
+export const Upload = z.object({
+  filename: z.string(),
+  size: z.int(),
+  workspaceId: z.string(),
+  options: ImportOptions,
+});
 export type Upload = z.infer<typeof Upload>;
 
-/** Takes an upload from the file store, through the reader's thread, into the user's tables. */
+/** Takes an upload from the file store, through the reader's thread, into its workspace's tables. */
 @Injectable()
 export class Importer {
   constructor(
@@ -42,21 +47,23 @@ export class Importer {
     claim: Claim<Upload>,
     record: (transaction: Session, imported: ImportedTables) => Promise<void>,
   ): Promise<ImportedTables> {
-    await this.tenants.ensure(claim.userId);
+    await this.tenants.ensure(claim.subject.workspaceId);
     const { reader, fileDigest } = await this.startReader(claim);
     try {
       const { plans, notices } = await reader.plans();
       claim.report(`Loading ${plans.reduce((sum, plan) => sum + plan.rowCount, 0)} rows.`, 0.5);
       return await inImportTransaction(this.database, claim, async (client) => {
-        const loader = await TableLoader.open(client, this.tenants, claim.userId);
+        const loader = await TableLoader.open(client, this.tenants, claim.subject.workspaceId);
         this.checkTableCount(loader.tables, plans);
-        const { userId, subject } = claim;
-        const loaded = await loadTables({ ...subject, client, loader, reader, userId, fileDigest }, plans);
+        const { subject } = claim;
+        const { workspaceId } = subject;
+        const loaded = await loadTables({ ...subject, client, loader, reader, fileDigest }, plans);
         const transaction = new Session(client);
         const warnings = [...notices, ...loaded.notices].map(({ message }) => message);
-        warnings.push(...(await this.fitUndo(transaction, loader, userId, loaded.items)));
+        warnings.push(...(await this.fitUndo(transaction, loader, workspaceId, loaded.items)));
         // A table can be much larger than its file, which still counts here and is about to go.
-        if ((await this.quota.bytesLeft(userId, transaction)) + subject.size < 0) throw this.quota.refusal();
+        if ((await this.quota.bytesLeft(workspaceId, transaction)) + subject.size < 0)
+          throw this.quota.refusal();
         const imported = { items: loaded.items, warnings };
         await record(transaction, imported);
         return imported;
@@ -72,8 +79,10 @@ export class Importer {
     try {
       const { plans, notices, encoding = null, separator = null } = await reader.plans();
       checkNames(plans);
-      const { userId } = claim;
-      const existing = new Map((await this.tables.all(userId)).map((table) => [table.pg_table_name, table]));
+      const { workspaceId } = claim.subject;
+      const existing = new Map(
+        (await this.tables.all(workspaceId)).map((table) => [table.pg_table_name, table]),
+      );
       this.checkTableCount([...existing.values()], plans);
       const targets = plans.map((plan) => ({
         plan,
@@ -86,7 +95,7 @@ export class Importer {
         if (old && plan.ifExists === 'replace') notices.push(...replaceWarnings(old, plan));
         if (old && plan.ifExists === 'append') {
           const append = checkAppend(old, plan);
-          const repeats = await this.repeatsIn(userId, old, plan, fileDigest);
+          const repeats = await this.repeatsIn(workspaceId, old, plan, fileDigest);
           notices.push(...repeats, ...append.notices);
           repeated = repeats.length > 0;
         }
@@ -94,9 +103,9 @@ export class Importer {
       }
       if (targets.some(isKeyed))
         await inImportTransaction(this.database, claim, (client) =>
-          checkKeys(client, reader, userId, targets),
+          checkKeys(client, reader, workspaceId, targets),
         );
-      notices.push(...(await this.roomForUndo(userId, targets)));
+      notices.push(...(await this.roomForUndo(workspaceId, targets)));
       return { items, warnings: notices.map(({ message }) => message), notices, encoding, separator };
     } finally {
       await reader.close();
@@ -110,13 +119,13 @@ export class Importer {
   }
 
   /** What `fitUndo` is likely to find. An append stores its rows twice. */
-  private async roomForUndo(userId: string, targets: Target[]): Promise<ImportNotice[]> {
+  private async roomForUndo(workspaceId: string, targets: Target[]): Promise<ImportNotice[]> {
     if (!targets.some(({ old }) => old)) return [];
     const needed = targets.reduce(
       (sum, { plan, old }) => sum + estimatedBytes(plan) * (old && plan.ifExists === 'append' ? 2 : 1),
       0,
     );
-    if ((await this.quota.bytesLeft(userId)) >= needed) return [];
+    if ((await this.quota.bytesLeft(workspaceId)) >= needed) return [];
     const message =
       "It may not be possible to undo this import: the policy's storage_mb leaves little room for the rows that undo needs.";
     return [{ code: 'no_room_for_undo', message }];
@@ -126,11 +135,11 @@ export class Importer {
   private async fitUndo(
     transaction: Session,
     loader: TableLoader,
-    userId: string,
+    workspaceId: string,
     loaded: Table[],
   ): Promise<string[]> {
     const changed = loaded.filter(({ id }) => loader.tables.some((table) => table.id === id));
-    if (changed.length === 0 || (await this.quota.bytesLeft(userId, transaction)) >= 0) return [];
+    if (changed.length === 0 || (await this.quota.bytesLeft(workspaceId, transaction)) >= 0) return [];
     for (const table of changed) await loader.giveUpUndo(table);
     return [
       "This import can't be undone: the policy's storage_mb leaves no room for the rows that undo needs.",
@@ -139,14 +148,14 @@ export class Importer {
 
   /** Outside the pool, because it reads the whole table. */
   private async repeatsIn(
-    userId: string,
+    workspaceId: string,
     table: Table,
     plan: TablePlan,
     fileDigest: string,
   ): Promise<ImportNotice[]> {
     const client = await this.database.connect();
     try {
-      return await repeatWarnings(new Session(client), userId, table, plan, fileDigest);
+      return await repeatWarnings(new Session(client), workspaceId, table, plan, fileDigest);
     } finally {
       await client.end();
     }
@@ -154,11 +163,10 @@ export class Importer {
 
   private async startReader({
     subjectId,
-    userId,
     subject,
     signal,
   }: Claim<Upload>): Promise<{ reader: ReaderThread; fileDigest: string }> {
-    const { filename, size, options } = subject;
+    const { filename, size, workspaceId, options } = subject;
     const bytes = new Uint8Array(size);
     const hash = createHash('sha256');
     let filled = 0;
@@ -168,7 +176,7 @@ export class Importer {
       filled += piece.length;
     }
 
-    const existing = await this.tables.all(userId);
+    const existing = await this.tables.all(workspaceId);
     const appendTo = new Map(
       existing.map((table) => [
         table.pg_table_name,

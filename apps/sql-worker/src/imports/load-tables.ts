@@ -20,7 +20,7 @@ interface Loading {
   loader: TableLoader;
   reader: ReaderThread;
   options: ImportOptions;
-  userId: string;
+  workspaceId: string;
   filename: string;
   fileDigest: string;
 }
@@ -30,7 +30,7 @@ export async function loadTables(
   loading: Loading,
   plans: TablePlan[],
 ): Promise<{ items: ImportedTables['items']; notices: ImportNotice[] }> {
-  const { loader, options, userId, filename, fileDigest } = loading;
+  const { loader, options, workspaceId, filename, fileDigest } = loading;
   checkNames(plans);
   const existing = new Map(loader.tables.map((table) => [table.pg_table_name, table]));
   const clash = plans.find(({ name, ifExists }) => existing.has(name) && ifExists === 'error');
@@ -66,7 +66,7 @@ export async function loadTables(
       notices.push(...keptSettings(old, options), ...replaceWarnings(old, plan));
     } else {
       const append = checkAppend(old, plan);
-      const repeats = await repeatWarnings(new Session(loading.client), userId, old, plan, fileDigest);
+      const repeats = await repeatWarnings(new Session(loading.client), workspaceId, old, plan, fileDigest);
       items.push({ ...(await loader.append(old, append.columns, source)), rows_added: plan.rowCount });
       notices.push(...repeats, ...keptSettings(old, options), ...append.notices);
     }

@@ -23,7 +23,7 @@ export function sourceDigest(fileDigest: string, { key }: TablePlan): string {
  */
 export async function repeatWarnings(
   session: Session,
-  userId: string,
+  workspaceId: string,
   table: Table,
   plan: TablePlan,
   fileDigest: string,
@@ -40,7 +40,7 @@ export async function repeatWarnings(
     ];
   }
   const { length } = plan.sample;
-  const present = await countPresent(session, tableReference(userId, table.pg_table_name), plan);
+  const present = await countPresent(session, tableReference(workspaceId, table.pg_table_name), plan);
   if (present * 2 <= length) return [];
   const share = `${present} of its ${length < plan.rowCount ? 'first ' : ''}${length} rows`;
   return [

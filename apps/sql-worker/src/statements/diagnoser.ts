@@ -26,7 +26,7 @@ export class Diagnoser {
   ) {}
 
   /** Always throws. An outage is no fault of the statement, and passes through as it is. */
-  async rethrow(error: unknown, userId: string, sql: string): Promise<never> {
+  async rethrow(error: unknown, workspaceId: string, sql: string): Promise<never> {
     if (!(error instanceof pg.DatabaseError) || isOutage(error)) throw error;
     if (error.code === DEADLOCK)
       throw new TransientError('Another change held the same rows.', { cause: error });
@@ -38,7 +38,7 @@ export class Diagnoser {
     };
     // A wrong alias has the same code, and comes from another routine.
     if (error.code === UNDEFINED_TABLE && error.routine === 'parserOpenTable') {
-      const hint = diagnosis.hint ?? tableChoices(await this.tables.all(userId));
+      const hint = diagnosis.hint ?? tableChoices(await this.tables.all(workspaceId));
       throw mistake('sql_refused', sql, { ...diagnosis, hint });
     }
     throw mistake('sql_error', sql, diagnosis);

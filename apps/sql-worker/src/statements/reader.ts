@@ -31,15 +31,16 @@ export class Reader {
   ) {}
 
   async query(caller: Caller, sql: string, caps = resultCaps(this.settings)): Promise<QueryOutcome> {
-    const { outputs, needsShortLengths } = await this.guard.checkRead(caller.userId, sql);
+    const { outputs, needsShortLengths } = await this.guard.checkRead(caller.actor.workspace_id, sql);
     const outcome = await this.pool.use({ ...caller, needsShortLengths }, 'read', async (connection) => {
       const started = performance.now();
       const { bytes, read } = await connection
         .read(sql, caps, (fields) => digitsOf(outputs, fields))
-        .catch((error: unknown) => this.diagnoser.rethrow(error, caller.userId, sql));
+        .catch((error: unknown) => this.diagnoser.rethrow(error, caller.actor.workspace_id, sql));
       const executionMs = Math.round(performance.now() - started);
       // The connection is kept meanwhile, which bounds how many results wait in memory.
-      const rows = bytes > PACED_BYTES ? await this.pacer.run(caller.userId, caller.signal, read) : read();
+      const rows =
+        bytes > PACED_BYTES ? await this.pacer.run(caller.actor.user_id, caller.signal, read) : read();
       return { ...rows, executionMs };
     });
     if (outcome.cutBy === 'bytes' && outcome.rows.length === 0) throw tooLarge(this.settings);
@@ -47,7 +48,7 @@ export class Reader {
   }
 
   async sample(caller: Caller, table: Table): Promise<Rows['rows']> {
-    const from = tableReference(caller.userId, table.pg_table_name);
+    const from = tableReference(caller.actor.workspace_id, table.pg_table_name);
     const sql = `SELECT ${sampleColumns(table)} FROM ${from} LIMIT ${SAMPLE_ROWS}`;
     const { read } = await this.pool.use(caller, 'read', (connection) =>
       connection.read(sql, resultCaps(this.settings)),

@@ -19,6 +19,9 @@ const LARGE_CHANGE_ROWS = 1000;
 /** A statement that ran for its preview and now fails in one of these ways has had its data changed under it. */
 const SIGNS_OF_CHANGE = new Set(['table_not_found', 'sql_refused', 'sql_error']);
 
+/** What `finish_change` raises when the member has been removed or demoted while the statement ran. */
+const ROLE_LOST = '0P000';
+
 const Done = z.object({ done: z.boolean() });
 // With a fixed seed, and scans that start at the first row, a second run draws the same number for each row.
 const BEGIN_CHANGE = statement(
@@ -95,15 +98,16 @@ export class Writer {
     time: string | undefined,
     conclude: (change: OpenChange) => Promise<Result>,
   ): Promise<Result> {
-    const target = await this.guard.checkWrite(call.userId, sql);
-    const table = await this.writableTable(call.userId, table_name);
+    const workspaceId = call.actor.workspace_id;
+    const target = await this.guard.checkWrite(workspaceId, sql);
+    const table = await this.writableTable(workspaceId, table_name);
     if (target.relname !== table_name) {
       throw refusal(
         `The statement changes ${target.relname}, but table_name is ${table_name}. They must match.`,
       );
     }
     const sent = time ? await repeatable(sql, time, call.callId) : asWritten(sql);
-    const reference = tableReference(call.userId, table_name);
+    const reference = tableReference(workspaceId, table_name);
     const caller = { ...call, needsShortLengths: target.needsShortLengths };
     return this.pool.use(caller, 'write', async (connection) => {
       const id = newId();
@@ -114,7 +118,7 @@ export class Writer {
       };
       try {
         // Also beforehand, because the rows of a write that is rolled back stay on disk until a vacuum.
-        if (!target.onlyDeletes) await this.checkRoom(call.userId);
+        if (!target.onlyDeletes) await this.checkRoom(workspaceId);
         await connection.client.query('BEGIN');
         const { done } = await connection.one(BEGIN_CHANGE, [
           id,
@@ -128,25 +132,27 @@ export class Writer {
         await select(sent.sql);
         const { count } = await connection.one(AFFECTED_ROWS);
         // A table's size includes rows that are not yet committed.
-        if (!target.onlyDeletes) await this.checkRoom(call.userId);
+        if (!target.onlyDeletes) await this.checkRoom(workspaceId);
         return await conclude({ connection, id, table, reference, affectedRows: count, select });
       } catch (error) {
+        if (error instanceof pg.DatabaseError && error.code === ROLE_LOST)
+          throw new SqlFailure('forbidden', `Nothing was changed, because ${error.message}.`);
         if (error instanceof pg.DatabaseError && error.position)
           error.position = String(sent.originalPosition(Number(error.position)));
-        return this.diagnoser.rethrow(error, call.userId, sql);
+        return this.diagnoser.rethrow(error, workspaceId, sql);
       }
     });
   }
 
-  private async checkRoom(userId: string): Promise<void> {
-    if ((await this.quota.bytesLeft(userId)) < 0)
+  private async checkRoom(workspaceId: string): Promise<void> {
+    if ((await this.quota.bytesLeft(workspaceId)) < 0)
       throw new SqlFailure('storage_limit', this.quota.refusal().message);
   }
 
-  private async writableTable(userId: string, name: string): Promise<Table> {
-    const table = await this.tables.named(userId, name);
+  private async writableTable(workspaceId: string, name: string): Promise<Table> {
+    const table = await this.tables.named(workspaceId, name);
     if (!table) {
-      const choices = tableChoices(await this.tables.all(userId));
+      const choices = tableChoices(await this.tables.all(workspaceId));
       throw new SqlFailure('table_not_found', `No table is named exactly ${name}. ${choices}`);
     }
     if (!table.is_writable) {

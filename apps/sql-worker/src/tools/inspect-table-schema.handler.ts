@@ -14,7 +14,7 @@ export class InspectTableSchemaHandler {
   ) {}
 
   async run({ table_name }: InputOf<typeof inspectTableSchema>, context: ToolContext): Promise<ToolResult> {
-    const all = await this.tables.all(context.userId);
+    const all = await this.tables.all(context.actor.workspace_id);
     const matches = matchTables(all, table_name);
     const [table] = matches;
     if (!table)

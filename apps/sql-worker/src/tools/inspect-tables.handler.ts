@@ -9,8 +9,8 @@ import { searchTables, summarise, tableChoices } from '../table-search.js';
 export class InspectTablesHandler {
   constructor(private readonly tables: Tables) {}
 
-  async run({ keyword }: InputOf<typeof inspectTables>, { userId }: ToolContext): Promise<ToolResult> {
-    const all = await this.tables.all(userId);
+  async run({ keyword }: InputOf<typeof inspectTables>, { actor }: ToolContext): Promise<ToolResult> {
+    const all = await this.tables.all(actor.workspace_id);
     const found = keyword ? searchTables(all, keyword) : all;
     if (found.length === 0) {
       const miss = all.length > 0 ? `No table matches "${keyword}". ` : '';

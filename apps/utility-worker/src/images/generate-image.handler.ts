@@ -26,7 +26,7 @@ export class GenerateImageHandler implements ToolHandler<typeof generateImage> {
     { user_prompt, ...size }: InputOf<typeof generateImage>,
     context: ToolContext,
   ): Promise<ToolResult> {
-    if ((await this.quota.bytesLeft(context.userId)) <= 0) return this.noRoom();
+    if ((await this.quota.bytesLeft(context.actor.workspace_id)) <= 0) return this.noRoom();
     const cost = costOf(size);
     const { isReserved, balance } = await this.points.reserve(context, cost);
     if (!isReserved) {
@@ -48,13 +48,13 @@ export class GenerateImageHandler implements ToolHandler<typeof generateImage> {
 
   /** The image, its charge and the call's receipt commit together or not at all. */
   private async deliver(bytes: Buffer, cost: number, context: ToolContext): Promise<ToolResult> {
-    const { userId, callId } = context;
+    const { userId, actor, callId } = context;
     const header = readHeader(bytes);
     if (!header) throw new ServiceError(`What the model sent is not a ${FORMAT_NAMES} image.`);
     const { width, height } = header;
-    const file = await this.files.write(userId, [bytes]);
+    const file = await this.files.write(actor.workspace_id, [bytes]);
     // Counted with the file in place, so that parallel calls see each other's.
-    if ((await this.quota.bytesLeft(userId)) < 0) {
+    if ((await this.quota.bytesLeft(actor.workspace_id)) < 0) {
       await this.files.delete([file.id]);
       return this.noRoom();
     }

@@ -30,14 +30,14 @@ export class TableContents {
   ) {}
 
   /** As many of the first `count` rows as MAX_RESULT_MB allows. */
-  async firstRows(userId: string, id: string, count: number): Promise<Rows> {
-    const table = await this.tables.get(userId, id);
+  async firstRows(workspaceId: string, id: string, count: number): Promise<Rows> {
+    const table = await this.tables.get(workspaceId, id);
     const maxBytes = this.settings.env.MAX_RESULT_MB * 1_000_000;
     // The alias has a capital, which no column's name has.
     const query = {
       text: `SELECT (whole).* FROM (
                SELECT "Row" AS whole, sum(octet_length("Row"::text)) OVER (ROWS UNBOUNDED PRECEDING) AS bytes
-               FROM ${tableReference(userId, table.pg_table_name)} "Row" LIMIT $1
+               FROM ${tableReference(workspaceId, table.pg_table_name)} "Row" LIMIT $1
              ) measured WHERE bytes <= $2`,
       values: [count, maxBytes],
       rowMode: 'array',
@@ -48,7 +48,9 @@ export class TableContents {
       return client.query(query);
     };
     try {
-      const { fields, rows } = await this.rowReads.during(userId, () => readUnlessBusy(this.database, read));
+      const { fields, rows } = await this.rowReads.during(workspaceId, () =>
+        readUnlessBusy(this.database, read),
+      );
       return { columns: fields.map(({ name }) => name), rows: rowsWithin(maxBytes, rows) };
     } catch (error) {
       throw error instanceof pg.DatabaseError && error.code === UNDEFINED_TABLE ? notFound('table') : error;
@@ -60,7 +62,7 @@ export class TableContents {
    * would hold up its replacement, and every query behind that. `open` is called once nothing can refuse the export.
    */
   async export(
-    userId: string,
+    workspaceId: string,
     id: string,
     format: ExportQuery['format'],
     open: (filename: string) => Writable,
@@ -70,11 +72,11 @@ export class TableContents {
       await client.query(`BEGIN; ${READ_SETTINGS.map((setting) => `SET ${setting};`).join('')}`);
       const { pg_table_name: name, columns } = await holdTable(
         new Session(client),
-        userId,
+        workspaceId,
         requireId(id, 'table'),
       );
       const { rowCount } = await client.query(
-        `CREATE TEMP TABLE exported AS TABLE ${tableReference(userId, name)}`,
+        `CREATE TEMP TABLE exported AS TABLE ${tableReference(workspaceId, name)}`,
       );
       await client.query('COMMIT');
 

@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
+import { Standing, standingSql, TurnPlan } from '@toolyard/access';
 import { type Citation, JsonObject, toolError, ToolResult } from '@toolyard/contracts';
 import { type LogStep, Signals } from '@toolyard/messaging';
-import { storable } from '@toolyard/platform';
 import { Database, statement } from '@toolyard/store';
 import { type Abandonment, type Claim, HOLDS_CLAIM, type WorkKind } from '@toolyard/work';
 import { z } from 'zod';
 import * as facts from '../events/facts.js';
 import { Publisher } from '../events/publisher.js';
 import { TextStream } from '../events/text-stream.js';
+import { storableJson } from '../intake/turn-row.js';
 import { CARRIED_BYTES, LargeResult } from '../large-result.js';
 import { Settlements } from './settlements.js';
 
@@ -22,21 +23,22 @@ export const StoredCall = z.object({
   preview: JsonObject.nullable(),
   receipt: ToolResult.nullable(),
   begun: z.boolean(),
-  /** The user's list as it is now. */
-  disabled_tools: z.array(z.string()),
-  /** The turn's, if it names one. */
-  timezone: z.string().nullable(),
+  /** Its turn's, or its own. */
+  plan: TurnPlan,
+  standing: Standing,
 });
 export type StoredCall = z.infer<typeof StoredCall>;
 
 export type CallClaim = Claim<StoredCall>;
 export type Source = Omit<Citation, 'n'>;
 
+const OWN_COLUMNS = Object.keys(StoredCall.omit({ plan: true, standing: true }).shape).join(', ');
 const CALL_SQL = `
   SELECT to_json(call) FROM (
-    SELECT ${Object.keys(StoredCall.shape).join(', ')}
-    FROM tool_calls, LATERAL (SELECT disabled_tools FROM users WHERE id = tool_calls.user_id) owner,
-      LATERAL (SELECT (SELECT options->>'timezone' FROM turns WHERE id = tool_calls.turn_id) AS timezone) turn
+    SELECT ${OWN_COLUMNS}, scope.plan,
+      ${standingSql('tool_calls.user_id', "(scope.plan #>> '{actor,workspace_id}')::uuid")} AS standing
+    FROM tool_calls,
+      LATERAL (SELECT coalesce(tool_calls.plan, (SELECT plan FROM turns WHERE id = tool_calls.turn_id)) AS plan OFFSET 0) scope
     WHERE id = work.subject_id
   ) call`;
 
@@ -146,10 +148,9 @@ export class Calls implements WorkKind<StoredCall> {
 
   /** Numbers sources for the model to cite. The numbers run through the whole turn, across parallel calls too. */
   async cite({ subject: call }: CallClaim, sources: Source[]): Promise<number[]> {
-    const json = JSON.stringify(sources, (_key, value: unknown) =>
-      typeof value === 'string' ? storable(value) : value,
-    );
-    const turn = call.turn_id ? await this.database.first(ADD_SOURCES, [call.turn_id, json]) : undefined;
+    const turn = call.turn_id
+      ? await this.database.first(ADD_SOURCES, [call.turn_id, storableJson(sources)])
+      : undefined;
     const first = turn ? turn.total - sources.length + 1 : 1;
     return sources.map((_, index) => first + index);
   }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { type Actor, type Grant, grantOf, openPlan, Standing, standingSql } from '@toolyard/access';
 import { Toolbox } from '@toolyard/catalog';
 import { type JsonObject, toolError, ToolResult } from '@toolyard/contracts';
 import { Signals } from '@toolyard/messaging';
@@ -8,12 +9,14 @@ import { Dispatcher, insertWork, Runnable } from '@toolyard/work';
 import { z } from 'zod';
 import { CANCELLED } from '../cancellation.js';
 import { requireAutoApproval } from '../intake/query-checks.js';
+import { storableJson } from '../intake/turn-row.js';
 import { CARRIED_BYTES, LargeResult, resultColumns } from '../large-result.js';
 import { callWork } from '../scheduling.js';
 import { callChannel } from './calls.js';
 
 export interface NewInvocation {
-  userId: string;
+  /** In the conversation's workspace, if it names one. */
+  actor: Actor;
   toolName: string;
   arguments: JsonObject;
   conversationId?: string;
@@ -23,28 +26,28 @@ export interface NewInvocation {
 const Progress = z.object({ message: z.string(), fraction: z.number().optional() });
 export type Progress = z.infer<typeof Progress>;
 
-const CALLER = statement(
-  `SELECT disabled_tools, $2::uuid IS NULL OR EXISTS (SELECT FROM conversations WHERE id = $2 AND user_id = $1) AS owns_conversation
-   FROM users WHERE id = $1`,
-  z.object({ disabled_tools: z.array(z.string()), owns_conversation: z.boolean() }),
+const STANDING = statement(
+  `SELECT ${standingSql('$1', '$2')} AS standing`,
+  z.object({ standing: Standing.nullable() }),
 );
 
 const START = statement(
   `WITH touched AS (
      UPDATE conversations SET active_at = now() WHERE id = $3 AND active_at < now() - interval '1 hour'
    ), call AS (
-     INSERT INTO tool_calls (id, user_id, conversation_id, tool_name, arguments, idempotency_key, queue, result, finished_at)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, CASE WHEN $8::json IS NOT NULL THEN now() END)
+     INSERT INTO tool_calls (id, user_id, conversation_id, tool_name, arguments, idempotency_key, plan, queue, result, finished_at)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, CASE WHEN $9::json IS NOT NULL THEN now() END)
      ON CONFLICT (user_id, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING
      RETURNING id, user_id, queue, tool_name
    )
-   ${insertWork(`SELECT ${callWork('$9')} FROM call WHERE queue IS NOT NULL`)}`,
+   ${insertWork(`SELECT ${callWork('$10')} FROM call WHERE queue IS NOT NULL`)}`,
   Runnable,
 );
 
 const BY_KEY = statement(
-  'SELECT id, tool_name FROM tool_calls WHERE user_id = $1 AND idempotency_key = $2',
-  z.object({ id: z.string(), tool_name: z.string() }),
+  `SELECT id, tool_name, plan #>> '{actor,workspace_id}' AS workspace_id FROM tool_calls
+   WHERE user_id = $1 AND idempotency_key = $2`,
+  z.object({ id: z.string(), tool_name: z.string(), workspace_id: z.string() }),
 );
 const RESULT = statement(
   `SELECT ${resultColumns(`result_bytes > ${CARRIED_BYTES}`)} FROM tool_calls WHERE id = $1`,
@@ -65,19 +68,25 @@ export class Invocations {
     private readonly settings: Settings,
   ) {}
 
+  /** What the actor may call outside a turn. */
+  async grantFor(actor: Actor): Promise<Grant> {
+    const { standing } = await this.database.one(STANDING, [actor.user_id, actor.workspace_id]);
+    const grant = standing && grantOf(openPlan(actor), standing);
+    if (!grant) throw notFound('workspace');
+    return grant;
+  }
+
   /** Gives the call's id: with a key that was used before, the earlier call's. */
   async start({
-    userId,
+    actor,
     toolName,
     arguments: args,
     conversationId,
     idempotencyKey,
   }: NewInvocation): Promise<string> {
     const conversation = conversationId === undefined ? null : requireId(conversationId, 'conversation');
-    const caller = await this.database.first(CALLER, [userId, conversation]);
-    if (!caller?.owns_conversation) throw notFound('conversation');
 
-    const admission = this.toolbox.admit(toolName, args, caller.disabled_tools);
+    const admission = this.toolbox.admit(toolName, args, await this.grantFor(actor));
     const tool = admission.refusal ? undefined : admission.tool;
     if (tool?.effect === 'write') requireAutoApproval(this.settings);
     const refusal =
@@ -90,19 +99,28 @@ export class Invocations {
         : admission.refusal;
 
     const id = newId();
-    const call = [id, userId, conversation, storable(toolName), JSON.stringify(args), idempotencyKey];
+    const call = [
+      id,
+      actor.user_id,
+      conversation,
+      storable(toolName),
+      JSON.stringify(args),
+      idempotencyKey,
+      storableJson(openPlan(actor)),
+    ];
     const fate = refusal ? [null, JSON.stringify(refusal)] : [tool?.queue, null];
     await this.dispatcher.enqueue(
       await this.database.all(START, [...call, ...fate, this.settings.env.WORK_DEADLINE_MS]),
     );
     if (idempotencyKey === undefined) return id;
 
-    const first = await this.database.one(BY_KEY, [userId, idempotencyKey]);
-    if (first.tool_name === storable(toolName)) return first.id;
+    const first = await this.database.one(BY_KEY, [actor.user_id, idempotencyKey]);
+    const isHere = first.workspace_id === actor.workspace_id;
+    if (isHere && first.tool_name === storable(toolName)) return first.id;
     throw new ApiError(
       409,
       'idempotency_key_reused',
-      `This idempotency key was used for ${first.tool_name}. Make a new one for each call.`,
+      `This idempotency key was used ${isHere ? `for ${first.tool_name}` : 'in another workspace'}. Make a new one for each call.`,
     );
   }
 

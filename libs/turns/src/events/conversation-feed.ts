@@ -10,7 +10,7 @@ const POLL_MS = 2000;
 const NEW_TURN = 'turn';
 
 const NumberedHead = TurnHead.extend({ seq: z.coerce.number() });
-const COLUMNS = `id, conversation_id, user_id, ${TURN_STATUS} AS status, seq`;
+const COLUMNS = `id, conversation_id, user_id, workspace_id, ${TURN_STATUS} AS status, seq`;
 
 const UNFINISHED_AND_LATEST = statement(
   `SELECT ${COLUMNS}, finished_at IS NULL AS unfinished FROM turns turn

@@ -62,7 +62,7 @@ export class TurnFeed implements OnModuleDestroy {
       matters: (message) =>
         parsePublished(message).frames.some(({ type }) => type === 'done' || type === 'approval_required'),
       check: async () => {
-        const { status } = await this.reader.head(id, undefined);
+        const { status } = await this.reader.head(id);
         return hasEnded(status) || status === 'awaiting_approval' ? status : undefined;
       },
       signal,

@@ -8,6 +8,7 @@ import { ConversationFeed } from '../events/conversation-feed.js';
 import { PROMOTE_WAITING } from '../scheduling.js';
 import { TokenBudget } from '../token-budget.js';
 import { SELECT_HEADS, TurnHead } from '../turn-reader.js';
+import { Planner } from './planner.js';
 import { checkQuery } from './query-checks.js';
 import { Starts } from './starts.js';
 import { hasRoom, NEW_TURNS, type NewTurn, TURN_COLUMNS, type TurnRow, turnRow } from './turn-row.js';
@@ -18,7 +19,7 @@ const ADD_WAITING = statement(
 );
 
 const TOUCH_CONVERSATION = statement(
-  'UPDATE conversations SET title = coalesce(title, $3), active_at = now() WHERE id = $1 AND user_id = $2 RETURNING id',
+  'UPDATE conversations SET title = coalesce(title, $2), active_at = now() WHERE id = $1 RETURNING id',
 );
 const BY_KEY = statement(`${SELECT_HEADS} WHERE user_id = $1 AND idempotency_key = $2`, TurnHead);
 /** The active turn, then one that waits. */
@@ -32,6 +33,7 @@ const UNFINISHED = statement(
 export class Intake {
   constructor(
     private readonly database: Database,
+    private readonly planner: Planner,
     private readonly starts: Starts,
     private readonly dispatcher: Dispatcher,
     private readonly cancellation: Cancellation,
@@ -46,13 +48,14 @@ export class Intake {
       request.conversationId === undefined ? undefined : requireId(request.conversationId, 'conversation');
     const earlier = await this.findByKey(request, conversationId);
     if (earlier) return earlier;
-    const refusal = await this.budget.refusal(request.userId);
+    const refusal = await this.budget.refusal(request.actor.user_id);
     if (refusal) throw refusal;
 
-    const turn = turnRow(request, conversationId);
+    const turn = turnRow(request, await this.planner.plan(request), conversationId);
     try {
       if (!(await this.startAtOnce(turn))) await this.addToConversation(turn, request.query.on_busy);
-      return { id: turn.id, conversation_id: turn.conversation_id, user_id: turn.user_id, status: 'queued' };
+      const { id, conversation_id, user_id, workspace_id } = turn;
+      return { id, conversation_id, user_id, workspace_id, status: 'queued' };
     } catch (error) {
       // A twin with the same key may have got in first, and be the very turn that this one was refused for.
       const twin =
@@ -65,12 +68,15 @@ export class Intake {
   }
 
   private async findByKey(
-    { userId, idempotencyKey }: NewTurn,
+    { actor, idempotencyKey }: NewTurn,
     conversationId: string | undefined,
   ): Promise<TurnHead | undefined> {
     if (idempotencyKey === undefined) return undefined;
-    const turn = await this.database.first(BY_KEY, [userId, idempotencyKey]);
-    if (turn && conversationId && turn.conversation_id !== conversationId) {
+    const turn = await this.database.first(BY_KEY, [actor.user_id, idempotencyKey]);
+    const isElsewhere = conversationId
+      ? turn?.conversation_id !== conversationId
+      : turn?.workspace_id !== actor.workspace_id;
+    if (turn && isElsewhere) {
       throw new ApiError(
         409,
         'idempotency_key_reused',
@@ -98,7 +104,7 @@ export class Intake {
     const { conversation_id: conversationId } = turn;
     const { announceCancels, runnable } = await this.database.transaction(async (session) => {
       const [conversation, unfinished] = await Promise.all([
-        session.first(TOUCH_CONVERSATION, [conversationId, turn.user_id, turn.title]),
+        session.first(TOUCH_CONVERSATION, [conversationId, turn.title]),
         session.all(UNFINISHED, [conversationId]),
       ]);
       if (!conversation) throw notFound('conversation');

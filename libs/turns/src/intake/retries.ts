@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Actor } from '@toolyard/access';
 import { ApiError, Settings } from '@toolyard/platform';
 import { Database, newId, statement } from '@toolyard/store';
 import { Dispatcher } from '@toolyard/work';
@@ -7,6 +8,7 @@ import { ConversationFeed } from '../events/conversation-feed.js';
 import { LOCK_CONVERSATIONS, PROMOTE_WAITING } from '../scheduling.js';
 import { TokenBudget } from '../token-budget.js';
 import type { TurnHead } from '../turn-reader.js';
+import { storableJson } from './turn-row.js';
 
 const TAKE_OVER = statement(
   `WITH failed AS (
@@ -24,8 +26,10 @@ const TAKE_OVER = statement(
        preview, attempts, result, model_view, file_ids, source_deleted_at, created_at, finished_at
      FROM tool_calls WHERE turn_id IN (SELECT id FROM failed)
    )
-   INSERT INTO turns (id, conversation_id, user_id, query, options, sources, retry_of, state)
-   SELECT $2, conversation_id, user_id, query, options, sources, id, 'waiting' FROM failed RETURNING id`,
+   INSERT INTO turns (id, conversation_id, user_id, workspace_id, query, plan, history, sources, retry_of, state)
+   SELECT $2, conversation_id, user_id, workspace_id, query,
+     coalesce(jsonb_set(plan, '{actor}', $3), plan), history, sources, id, 'waiting'
+   FROM failed RETURNING id`,
   z.object({ id: z.string() }),
 );
 
@@ -39,13 +43,16 @@ export class Retries {
     private readonly settings: Settings,
   ) {}
 
-  /** A new turn that takes over a failed one's finished rounds, so that no finished tool runs again. */
-  async retry(failed: TurnHead): Promise<TurnHead> {
+  /**
+   * A new turn that takes over a failed one's plan and finished rounds, so that no finished tool runs again.
+   * `actor` is its user as they ask now. An operator's retry has none.
+   */
+  async retry(failed: TurnHead, actor?: Actor): Promise<TurnHead> {
     const refusal = await this.budget.refusal(failed.user_id);
     if (refusal) throw refusal;
     const [, turn, runnable] = await this.database.batch((session) => [
       session.all(LOCK_CONVERSATIONS, [[failed.conversation_id]]),
-      session.first(TAKE_OVER, [failed.id, newId()]),
+      session.first(TAKE_OVER, [failed.id, newId(), storableJson(actor)]),
       session.all(PROMOTE_WAITING, [[failed.conversation_id], this.settings.env.WORK_DEADLINE_MS]),
     ]);
     if (!turn)

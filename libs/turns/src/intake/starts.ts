@@ -2,25 +2,21 @@ import { Injectable } from '@nestjs/common';
 import { Settings } from '@toolyard/platform';
 import { Database, type GroupCommit, groupCommit, statement, textSize } from '@toolyard/store';
 import { Dispatcher, insertWork, Runnable } from '@toolyard/work';
-import { type Committed, roundWork } from '../scheduling.js';
+import { type Committed, LOCK_CONVERSATIONS, roundWork } from '../scheduling.js';
 import { hasRoom, NEW_TURNS, TURN_COLUMNS, type TurnRow } from './turn-row.js';
-
-// Another user's conversation is not waited for, which would show that it exists.
-const LOCK_OWN_CONVERSATIONS = statement(
-  'SELECT FROM conversations WHERE id = ANY($1) AND user_id = ANY($2) ORDER BY id FOR NO KEY UPDATE',
-);
 
 const START = statement(
   `WITH admitted AS (
      SELECT * FROM (
        SELECT *, row_number() OVER (PARTITION BY user_id ORDER BY id) AS nth FROM ${NEW_TURNS.sql}
        WHERE opens_conversation OR (
-         (SELECT true FROM conversations WHERE id = given.conversation_id AND user_id = given.user_id)
+         (SELECT true FROM conversations WHERE id = given.conversation_id)
          AND (SELECT true FROM turns WHERE conversation_id = given.conversation_id AND state = 'active') IS NULL
        )
      ) given WHERE ${hasRoom('nth')}
    ), conversation AS (
-     INSERT INTO conversations (id, user_id, title, hidden) SELECT conversation_id, user_id, title, hidden FROM admitted
+     INSERT INTO conversations (id, user_id, workspace_id, title, hidden)
+     SELECT conversation_id, user_id, workspace_id, title, hidden FROM admitted
      ON CONFLICT (id) DO UPDATE SET title = coalesce(conversations.title, excluded.title), active_at = now()
    ), turn AS (
      INSERT INTO turns (${TURN_COLUMNS}, state) SELECT ${TURN_COLUMNS}, 'active' FROM admitted RETURNING id, user_id
@@ -29,7 +25,7 @@ const START = statement(
   Runnable,
 );
 
-/** The commit that accepts a turn in the usual case: its conversation is new, or is the user's and idle. */
+/** The commit that accepts a turn in the usual case: its conversation is new, or idle. */
 @Injectable()
 export class Starts {
   /** Undefined, with nothing changed, in any other case or if the user has no room for the turn. */
@@ -40,10 +36,9 @@ export class Starts {
       keyOf: (turn) => turn.conversation_id,
       sizeOf: (turn) => textSize([turn]),
       send(session, turns) {
-        const later = turns.filter((turn) => !turn.opens_conversation);
-        const owned = [later.map((turn) => turn.conversation_id), later.map((turn) => turn.user_id)];
+        const existing = turns.filter((turn) => !turn.opens_conversation).map((turn) => turn.conversation_id);
         return [
-          later.length > 0 ? session.all(LOCK_OWN_CONVERSATIONS, owned) : Promise.resolve([]),
+          existing.length > 0 ? session.all(LOCK_CONVERSATIONS, [existing]) : Promise.resolve([]),
           session.all(START, [env.MAX_WAITING_TURNS, ...NEW_TURNS.values(turns), env.WORK_DEADLINE_MS]),
         ];
       },

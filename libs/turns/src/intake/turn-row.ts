@@ -1,13 +1,19 @@
+import type { Actor, TurnPlan } from '@toolyard/access';
 import type { Query } from '@toolyard/contracts';
 import { storable } from '@toolyard/platform';
 import { givenRows, newId, type RowOf } from '@toolyard/store';
-import type { TurnOptions } from '../turn-options.js';
+import { z } from 'zod';
 import type { TurnHead } from '../turn-reader.js';
 
 const TITLE_CHARS = 60;
 
-export interface NewTurn extends Pick<TurnOptions, 'history' | 'instructions'> {
-  userId: string;
+/** From a client that keeps its own history: it stands in for the conversation's earlier turns. */
+export const ClientHistory = z.array(z.object({ query: z.string(), answer: z.string() }));
+export type ClientHistory = z.infer<typeof ClientHistory>;
+
+export interface NewTurn {
+  actor: Actor;
+  history?: ClientHistory;
   /** Without one, a conversation is made: a hidden one if the turn brings its own history. */
   conversationId?: string;
   idempotencyKey?: string;
@@ -21,8 +27,10 @@ export const NEW_TURNS = givenRows(
     id: 'uuid',
     conversation_id: 'uuid',
     user_id: 'uuid',
+    workspace_id: 'uuid',
     query: 'text',
-    options: 'json',
+    plan: 'json',
+    history: 'json',
     idempotency_key: 'text',
     title: 'text',
     opens_conversation: 'boolean',
@@ -32,7 +40,8 @@ export const NEW_TURNS = givenRows(
 );
 export type TurnRow = RowOf<typeof NEW_TURNS> & Omit<TurnHead, 'status'>;
 
-export const TURN_COLUMNS = 'id, conversation_id, user_id, query, options, idempotency_key';
+export const TURN_COLUMNS =
+  'id, conversation_id, user_id, workspace_id, query, plan, history, idempotency_key';
 /** Whether the user of the row `given` may add its `nth` turn. */
 export const hasRoom = (nth: string): string =>
   `${nth} + (SELECT count(*) FROM turns WHERE user_id = given.user_id AND finished_at IS NULL) <= $1`;
@@ -49,18 +58,21 @@ function titleOf(query: string): string {
     : characters.join('');
 }
 
-export function turnRow(request: NewTurn, conversationId: string | undefined): TurnRow {
-  const { query, on_busy: _onBusy, ...chosen } = request.query;
-  const options: TurnOptions = { ...chosen, history: request.history, instructions: request.instructions };
+/** PostgreSQL reads no field of a JSON value that has a NUL in any other. */
+export function storableJson(value: unknown): string {
+  return JSON.stringify(value, (_key, part: unknown) => (typeof part === 'string' ? storable(part) : part));
+}
+
+export function turnRow(request: NewTurn, plan: TurnPlan, conversationId: string | undefined): TurnRow {
+  const { query } = request.query;
   return {
     id: newId(),
     conversation_id: conversationId ?? newId(),
-    user_id: request.userId,
+    user_id: plan.actor.user_id,
+    workspace_id: plan.actor.workspace_id,
     query: storable(query),
-    // PostgreSQL reads no field of a JSON value that has a NUL in any other.
-    options: JSON.stringify(options, (_key, value: unknown) =>
-      typeof value === 'string' ? storable(value) : value,
-    ),
+    plan: storableJson(plan),
+    history: storableJson(request.history),
     idempotency_key: request.idempotencyKey,
     title: titleOf(query),
     opens_conversation: conversationId === undefined,

@@ -95,7 +95,7 @@ export class FanOuts {
       provider: JSON.stringify(call.provider),
       queue: call.queue,
       effect: call.effect,
-      approval: call.effect === 'write' && turn.options.approval === 'ask' ? 'needed' : null,
+      approval: call.effect === 'write' && turn.plan.approval === 'ask' ? 'needed' : null,
       result: JSON.stringify(call.result),
     }));
     const row = { ...replyRow(claim, reply), calls };

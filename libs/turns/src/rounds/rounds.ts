@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { NOT_A_MEMBER } from '@toolyard/access';
 import { Toolbox } from '@toolyard/catalog';
 import {
   type Citation,
@@ -150,7 +151,8 @@ export class Rounds implements WorkKind<Transcript> {
         ),
       };
     }
-    const admission = refusal ? { refusal } : this.toolbox.admit(name, args, turn.disabled_tools);
+    if (!turn.grant) return { ...call, result: toolError('forbidden', NOT_A_MEMBER) };
+    const admission = refusal ? { refusal } : this.toolbox.admit(name, args, turn.grant);
     if (admission.refusal) return { ...call, result: admission.refusal };
     return { ...call, queue: admission.tool.queue, effect: admission.tool.effect };
   }

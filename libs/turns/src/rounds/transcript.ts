@@ -1,6 +1,7 @@
+import { grantOf, Standing, standingSql, TurnPlan } from '@toolyard/access';
 import { Citation, JsonObject, Usage } from '@toolyard/contracts';
 import { z } from 'zod';
-import { TurnOptions } from '../turn-options.js';
+import { ClientHistory } from '../intake/turn-row.js';
 
 /** A round never loads more than this, however long the conversation. The context budget cuts further. */
 const EARLIER_TURNS = 200;
@@ -41,8 +42,9 @@ export const Transcript = z
   .object({
     id: z.string(),
     conversation_id: z.string(),
-    options: TurnOptions,
-    disabled_tools: z.array(z.string()),
+    plan: TurnPlan,
+    standing: Standing,
+    history: ClientHistory.nullable(),
     has_documents: z.boolean(),
     /** The conversation's changes that the user has taken back. */
     undone: z.array(z.object({ sql: z.string(), undone_at: Time })),
@@ -53,8 +55,8 @@ export const Transcript = z
     /** This one, then back in time. A failed turn that was retried is left out, since its retry holds its rounds. */
     turns: z.tuple([LoadedTurn], LoadedTurn),
   })
-  .transform(({ turns: [{ query, created_at, rounds }, ...before], ...turn }) => {
-    const given = turn.options.history?.map(({ query, answer }): TranscriptTurn => ({
+  .transform(({ turns: [{ query, created_at, rounds }, ...before], standing, history, ...turn }) => {
+    const given = history?.map(({ query, answer }): TranscriptTurn => ({
       query,
       created_at,
       rounds: [{ text: answer, reasoning: '', provider: null, calls: [] }],
@@ -62,6 +64,8 @@ export const Transcript = z
     const total = (tokens: keyof Usage): number => rounds.reduce((sum, round) => sum + round[tokens], 0);
     return {
       ...turn,
+      /** Undefined once the user is no member. */
+      grant: grantOf(turn.plan, standing),
       query,
       created_at,
       rounds,
@@ -113,8 +117,8 @@ const UNDONE = `
 
 export const TRANSCRIPT_SQL = `
   SELECT json_build_object(
-    'id', id, 'conversation_id', conversation_id, 'options', options, 'sources', sources, 'turns', ARRAY(${TURNS}),
+    'id', id, 'conversation_id', conversation_id, 'plan', plan, 'history', history, 'sources', sources, 'turns', ARRAY(${TURNS}),
     'undone', ARRAY(${UNDONE}),
-    'disabled_tools', (SELECT disabled_tools FROM users WHERE id = turn.user_id),
+    'standing', ${standingSql('turn.user_id', 'turn.workspace_id')},
     'has_documents', EXISTS (SELECT FROM documents WHERE conversation_id = turn.conversation_id AND status <> 'failed')
   ) FROM turns turn WHERE id = work.subject_id`;

@@ -1,0 +1,4 @@
+export * from './actor.js';
+export * from './grant.js';
+export * from './permissions.js';
+export * from './turn-plan.js';

@@ -1,0 +1,42 @@
+import { Role } from '@toolyard/contracts';
+
+/** Each permission, with the lowest role that has it. */
+export const PERMISSIONS = {
+  /** Having conversations, with their turns, documents and images, and calling tools that only read. */
+  ask: 'viewer',
+  'tool.write': 'editor',
+  'table.read': 'viewer',
+  'table.write': 'editor',
+  'library.read': 'viewer',
+  'library.write': 'editor',
+  'agent.read': 'viewer',
+  'agent.write': 'editor',
+  'term.read': 'viewer',
+  'term.write': 'editor',
+  'source.read': 'viewer',
+  'source.annotate': 'editor',
+  'source.manage': 'owner',
+  'member.read': 'viewer',
+  'member.manage': 'owner',
+  'workspace.read': 'viewer',
+  'workspace.update': 'owner',
+  'workspace.delete': 'owner',
+} as const satisfies Record<string, Role>;
+
+export type Permission = keyof typeof PERMISSIONS;
+
+export function isAtLeast(role: Role, lowest: Role): boolean {
+  return Role.options.indexOf(role) >= Role.options.indexOf(lowest);
+}
+
+export function may(role: Role, permission: Permission): boolean {
+  return isAtLeast(role, PERMISSIONS[permission]);
+}
+
+export function lowerRole(one: Role, other: Role): Role {
+  return isAtLeast(one, other) ? other : one;
+}
+
+export function roleTooLow(role: Role, needed: Role): string {
+  return `It needs the role ${needed} in this workspace, and the user's role is ${role}.`;
+}
