@@ -3,7 +3,7 @@ import { backoffMs, pause } from './backoff.js';
 import { ToolyardError, unreachable } from './error.js';
 import type { Endpoint, ListOptions } from './options.js';
 
-type Method = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 type Fields = Record<string, string | number | boolean | undefined>;
 
 interface Request {
@@ -53,7 +53,7 @@ export class Http {
     for (const [name, value] of definedEntries(request.query)) url.searchParams.set(name, value);
 
     for (let attempt = 0; ; attempt++) {
-      const content = encode(request, await this.endpoint.token());
+      const content = encode(request, await this.endpoint.token(), this.endpoint.workspace);
       let failure: ToolyardError;
       let waitMs = backoffMs(attempt);
       try {
@@ -102,8 +102,13 @@ function definedEntries(fields: Fields = {}): [string, string][] {
   );
 }
 
-function encode({ body, idempotencyKey }: Request, token: string): RequestInit {
+function encode(
+  { body, idempotencyKey }: Request,
+  token: string,
+  workspace: string | undefined,
+): RequestInit {
   const headers = new Headers({ authorization: `Bearer ${token}` });
+  if (workspace !== undefined) headers.set('x-workspace-id', workspace);
   if (idempotencyKey) headers.set('idempotency-key', idempotencyKey);
   if (body === undefined || body instanceof FormData) return { headers, body };
   headers.set('content-type', 'application/json');

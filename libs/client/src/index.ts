@@ -9,13 +9,17 @@ export type {
   ImportedTables,
   ImportNotice,
   ImportPlan,
+  Invitation,
+  InvitationPreview,
   Library,
   Me,
+  Member,
   Mindmap,
   ModelChoice,
   Page,
   PlannedColumn,
   PlannedTable,
+  Role,
   Rows,
   SkippedRow,
   Table,
@@ -24,6 +28,7 @@ export type {
   ToolResult,
   Turn,
   TurnEvent,
+  Workspace,
 } from '@toolyard/contracts';
 export { ToolyardError } from './error.js';
 export type { FollowOptions, LiveTurn } from './live-turn.js';

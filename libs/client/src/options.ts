@@ -6,6 +6,11 @@ export interface ToolyardOptions {
    * so it should keep its token until that is about to expire.
    */
   token: string | (() => string | Promise<string>);
+  /**
+   * The id of the workspace to list, create and ask in. By default the personal one, or the one that a JWT names.
+   * What is addressed by its id, a stream included, is found in any of the user's workspaces.
+   */
+  workspace?: string;
   /** How often a request that is safe to repeat is tried again. Default 4. */
   maxRetries?: number;
   /** How long a stream tries to reconnect before it throws. Default two minutes; may be `Infinity`. */
@@ -38,19 +43,21 @@ export interface StreamOptions extends RequestOptions {
 export interface Endpoint {
   base: URL;
   token: () => string | Promise<string>;
+  workspace: string | undefined;
   maxRetries: number;
   reconnectTimeoutMs: number;
   fetch: ToolyardOptions['fetch'];
 }
 
 export function toEndpoint(options: ToolyardOptions): Endpoint {
-  const { url, token, maxRetries = 4, reconnectTimeoutMs = 120_000, fetch } = options;
+  const { url, token, workspace, maxRetries = 4, reconnectTimeoutMs = 120_000, fetch } = options;
   const base = new URL(url);
   // The slash keeps the path under which a proxy mounts the gateway.
   if (!base.pathname.endsWith('/')) base.pathname += '/';
   return {
     base,
     token: typeof token === 'string' ? () => token : token,
+    workspace,
     maxRetries,
     reconnectTimeoutMs,
     fetch,

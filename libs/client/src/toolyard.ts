@@ -10,10 +10,12 @@ import {
 } from './options.js';
 import { Conversations } from './resources/conversations.js';
 import { Documents } from './resources/documents.js';
+import { Invitations } from './resources/invitations.js';
 import { Libraries } from './resources/libraries.js';
 import { Tables } from './resources/tables.js';
 import { Tools } from './resources/tools.js';
 import { Turns } from './resources/turns.js';
+import { Workspaces } from './resources/workspaces.js';
 import { untoldTurn } from './turn-state.js';
 
 export interface AskOptions extends Partial<Omit<Query, 'query'>>, IdempotentOptions, StreamOptions {
@@ -28,9 +30,16 @@ export class Toolyard {
   readonly documents: Documents;
   readonly libraries: Libraries;
   readonly tools: Tools;
+  readonly workspaces: Workspaces;
+  readonly invitations: Invitations;
+  /** The id of the workspace that the options chose, if they did. */
+  readonly workspace: string | undefined;
+  readonly #options: ToolyardOptions;
   readonly #http: Http;
 
   constructor(options: ToolyardOptions) {
+    this.workspace = options.workspace;
+    this.#options = options;
     this.#http = new Http(toEndpoint(options));
     this.conversations = new Conversations(this.#http);
     this.turns = new Turns(this.#http);
@@ -38,6 +47,13 @@ export class Toolyard {
     this.documents = new Documents(this.#http);
     this.libraries = new Libraries(this.#http);
     this.tools = new Tools(this.#http);
+    this.workspaces = new Workspaces(this.#http);
+    this.invitations = new Invitations(this.#http);
+  }
+
+  /** The same client for another workspace, or with `undefined` for the default one. */
+  inWorkspace(id: string | undefined): Toolyard {
+    return new Toolyard({ ...this.#options, workspace: id });
   }
 
   /** Resolves once the turn is accepted. From then on it runs to its end, listened to or not. */

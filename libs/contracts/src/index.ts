@@ -16,3 +16,4 @@ export * from './tools.js';
 export * from './turn-requests.js';
 export * from './turns.js';
 export * from './users.js';
+export * from './workspaces.js';
