@@ -3,6 +3,7 @@ import { version } from '../../../package.json';
 import type { AskOptions } from './commands/ask.js';
 import type { UploadOptions } from './commands/upload.js';
 import type { AddUserOptions } from './commands/user.js';
+import type { InviteOptions, JoinOptions, WorkspaceOptions } from './commands/workspace.js';
 import type { ConnectOptions } from './remote/connect.js';
 import { ROLE_NAMES } from './roles.js';
 
@@ -65,10 +66,42 @@ withGateway(program.command('link'), 'TOOLYARD_KEY')
   .description('print a link that signs you in to the console, once')
   .action(async (options: ConnectOptions) => (await import('./commands/link.js')).link(options));
 
+const workspaces = program.command('workspace').description('share tables and documents with a team');
+const workspaceCommands = (): Promise<typeof import('./commands/workspace.js')> =>
+  import('./commands/workspace.js');
+
+workspaceCommand('list', 'list your workspaces, and your role in each').action(
+  async (options: WorkspaceOptions) => (await workspaceCommands()).list(options),
+);
+
+workspaceCommand('create', 'create a workspace that you own')
+  .argument('<name>')
+  .action(async (name: string, options: WorkspaceOptions) =>
+    (await workspaceCommands()).create(name, options),
+  );
+
+workspaceCommand('members', "list a workspace's members")
+  .argument('<workspace>', 'its name or id')
+  .action(async (name: string, options: WorkspaceOptions) =>
+    (await workspaceCommands()).members(name, options),
+  );
+
+workspaceCommand('invite', 'print a link by which others join a workspace')
+  .argument('<workspace>', 'its name or id')
+  .addOption(new Option('--role <role>').choices(['viewer', 'editor', 'owner']).default('viewer'))
+  .option('--uses <number>', 'how many people may join by it (default: 1)', parseWhole)
+  .option('--hours <number>', 'how long it works (default: 168)', parseWhole)
+  .action(async (name: string, options: InviteOptions) => (await workspaceCommands()).invite(name, options));
+
+workspaceCommand('join', 'join a workspace by an invitation')
+  .argument('<link>')
+  .option('--name <name>', 'if you have no account: make one under this name, and print its key')
+  .action(async (link: string, options: JoinOptions) => (await workspaceCommands()).join(link, options));
+
 withGateway(program.command('user').description('manage users').command('add'), 'ADMIN_KEY')
   .description('add a user and print their API key')
   .argument('<name>')
-  .option('--points <number>', 'their balance for paid tools', parsePoints)
+  .option('--points <number>', 'their balance for paid tools', parseWhole)
   .option('--json', 'print the user as one line of JSON')
   .action(async (name: string, options: AddUserOptions) =>
     (await import('./commands/user.js')).addUser(name, options),
@@ -95,8 +128,21 @@ function withGateway(command: Command, keyVariable: string): Command {
     .option('--key <key>', `(default: ${keyVariable}, or the one that \`start\` generated)`);
 }
 
+function workspaceCommand(name: string, description: string): Command {
+  return withGateway(workspaces.command(name), 'TOOLYARD_KEY')
+    .description(description)
+    .option('--json', 'print the result as one line of JSON');
+}
+
+function withWorkspace(command: Command): Command {
+  return withGateway(command, 'TOOLYARD_KEY').option(
+    '-w, --workspace <name>',
+    'its name or id (default: TOOLYARD_WORKSPACE, or your personal one)',
+  );
+}
+
 function withConversation(command: Command): Command {
-  return withGateway(command, 'TOOLYARD_KEY')
+  return withWorkspace(command)
     .option('-c, --conversation <id>', '(default: the one that last got documents, or a new one)')
     .addOption(new Option('--new', 'use a new conversation').conflicts('conversation'));
 }
@@ -114,7 +160,7 @@ function parseRoles(list: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError(`Choose from ${ROLE_NAMES.join(', ')}.`);
 }
 
-function parsePoints(text: string): number {
+function parseWhole(text: string): number {
   if (/^\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Expected a whole number.');
 }

@@ -3,10 +3,13 @@ import { loadSettings, readVariables } from '@toolyard/platform/settings';
 import { DataDir } from '../local/data-dir.js';
 import { recall } from '../local/remembered.js';
 import { UsageError } from '../usage-error.js';
+import { findWorkspace } from './workspace.js';
 
 export interface ConnectOptions {
   url?: string;
   key?: string;
+  /** A name or an id. */
+  workspace?: string;
 }
 
 interface LocalInstall {
@@ -15,8 +18,16 @@ interface LocalInstall {
   admin?: string;
 }
 
+/** As `user` it works in the chosen workspace. `account` is the same user, for what belongs to no workspace. */
+export async function connect(options: ConnectOptions, as: 'user' | 'account' | 'admin'): Promise<Toolyard> {
+  const toolyard = await findGateway(options, as === 'admin' ? 'admin' : 'user');
+  const wanted = options.workspace ?? (readVariables().TOOLYARD_WORKSPACE || undefined);
+  if (as !== 'user' || wanted === undefined) return toolyard;
+  return toolyard.inWorkspace((await findWorkspace(toolyard, wanted)).id);
+}
+
 /** The options come first, then the environment and `.env`, then what runs on this machine. */
-export async function connect(options: ConnectOptions, role: 'user' | 'admin'): Promise<Toolyard> {
+async function findGateway(options: ConnectOptions, role: 'user' | 'admin'): Promise<Toolyard> {
   const variables = readVariables();
   const keyName = role === 'admin' ? 'ADMIN_KEY' : 'TOOLYARD_KEY';
   const given = options.url ?? (variables.TOOLYARD_URL || undefined);

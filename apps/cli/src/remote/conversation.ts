@@ -6,8 +6,12 @@ export interface ConversationOptions {
   new?: boolean;
 }
 
-const memoryOf = async (toolyard: Toolyard): Promise<string> =>
-  `conversation-${encodeURIComponent((await toolyard.me()).id)}`;
+/** One for each user and workspace. A personal workspace has its user's id. */
+async function memoryOf(toolyard: Toolyard): Promise<string> {
+  const { id } = await toolyard.me();
+  const { workspace = id } = toolyard;
+  return `conversation-${encodeURIComponent(workspace === id ? id : `${id}-${workspace}`)}`;
+}
 
 /** Documents belong to a conversation, so later commands go on with the one that got the last upload. */
 export async function rememberConversation(toolyard: Toolyard, id: string): Promise<void> {
