@@ -7,7 +7,6 @@ export * from './import-plan.js';
 export * from './json.js';
 export * from './libraries.js';
 export * from './points.js';
-export * from './roles.js';
 export * from './socket.js';
 export * from './table-requests.js';
 export * from './tables.js';
