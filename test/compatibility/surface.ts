@@ -73,7 +73,8 @@ function* commandLine(command: Command, path: string): Generator<string> {
 function* membersOf(object: object, path: string): Generator<string> {
   for (const name of Object.getOwnPropertyNames(Object.getPrototypeOf(object)))
     if (name !== 'constructor') yield `${path}.${name}()`;
-  for (const [name, resource] of entries(object)) yield* membersOf(resource, `${path}.${name}`);
+  for (const [name, resource] of entries(object))
+    yield* resource instanceof Object ? membersOf(resource, `${path}.${name}`) : [`${path}.${name}`];
 }
 
 function* clientLibrary() {

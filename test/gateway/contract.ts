@@ -1,6 +1,7 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect } from 'vitest';
 import { Caller, type Reply } from '../support/caller.js';
+import type { Cluster } from '../support/cluster.js';
 
 /** The document lets a later release add fields. This one must send none that it doesn't describe. */
 function closed(key: string, value: any) {
@@ -9,6 +10,9 @@ function closed(key: string, value: any) {
 }
 
 /** Holds what a gateway really sends to its OpenAPI document. */
+/** `caller` has its replies checked against the contract. */
+export type Tour = (caller: Caller, cluster: Cluster, contract: Contract) => Promise<void>;
+
 export class Contract {
   private readonly ajv = new Ajv2020({ strict: false, validateFormats: false });
   private readonly tried = new Set<string>();

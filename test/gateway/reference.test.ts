@@ -12,7 +12,7 @@ import { launchBrowser } from '../support/browser.js';
 import { build } from '../support/build.js';
 import type { Caller } from '../support/caller.js';
 import { type Cluster, startCluster } from '../support/cluster.js';
-import { Contract } from './contract.js';
+import { Contract, type Tour } from './contract.js';
 import { expectRefusal, NO_SUCH_ID, RAISE, SALES } from './support.js';
 
 const PNG =
@@ -52,6 +52,9 @@ async function openPage(path: string, options = {}) {
   await page.goto(cluster.url + path);
   return { page, elsewhere };
 }
+
+/** Each calls the routes of one resource. */
+const TOURS = import.meta.glob<Tour>('./tours/*.ts', { eager: true, import: 'tour' });
 
 describe('the OpenAPI document', () => {
   it('matches its snapshot', async () => {
@@ -146,6 +149,8 @@ describe('the OpenAPI document', () => {
     }
     for (const path of [`${conversation}/documents/${upload.body.items[0].file_id}`, table, conversation])
       await caller.delete(path);
+
+    for (const tour of Object.values(TOURS)) await tour(caller, cluster, contract);
 
     for (const frame of socket.frames) contract.expectNamed('ServerFrame', frame);
     expect(socket.frames.map(({ type }) => type)).toEqual(

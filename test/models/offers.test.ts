@@ -22,7 +22,7 @@ function play(model: ReturnType<typeof modelWith>, input: Partial<RoundInput> = 
   const defaults = {
     turns: [{ query: 'Hi', rounds: [] }],
     tools: [OWN],
-    hasDocuments: false,
+    lacking: [],
     instructions: '',
     now: new Date(),
     timezone: 'UTC',

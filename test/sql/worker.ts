@@ -1,7 +1,6 @@
 import 'reflect-metadata';
 import { readFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { openPlan } from '@toolyard/access';
 import { alone } from '../support/actor.js';
 import { loadSettings } from '@toolyard/platform';
 import { Database, migrate, newId } from '@toolyard/store';
@@ -55,7 +54,7 @@ export async function openWorker(storage: Storage, env: Record<string, string> =
     const callId = newId();
     await storage.sql(
       "INSERT INTO tool_calls (id, user_id, tool_name, arguments, plan) VALUES ($1, $2, 'modify_user_data', '{}', $3)",
-      [callId, userId, openPlan(extra.actor ?? alone(userId))],
+      [callId, userId, { actor: extra.actor ?? alone(userId) }],
     );
     return context(userId, { callId, ...extra });
   }

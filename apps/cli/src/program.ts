@@ -149,6 +149,8 @@ function withConversation(command: Command): Command {
 
 function withTurns(command: Command): Command {
   return withConversation(command)
+    .option('-a, --agent <name>', "one of the workspace's agents")
+    .option('--instructions <text>', "for the model, after the agent's")
     .option('-m, --model <name>', 'one of the configured models')
     .option('--no-tools', 'let the model answer without tools')
     .option('-y, --yes', 'approve writes without asking');

@@ -15,9 +15,9 @@ export class ModelChoice implements OnModuleInit {
   }
 
   /** The models to try for a turn's next round, in order. Empty if this process does not know its model. */
-  candidates({ plan, rounds, has_documents }: Transcript): Model[] {
+  candidates({ plan, rounds, holdings }: Transcript): Model[] {
     const name = plan.model ?? this.models.default?.name ?? OFFLINE_MODEL;
-    if (name === OFFLINE_MODEL && !this.models.default) return [new OfflinePlanner(has_documents)];
+    if (name === OFFLINE_MODEL && !this.models.default) return [new OfflinePlanner(holdings.documents)];
     const chain = this.models.withFallbacks(name);
     // A fallback that has taken over keeps the turn, or each round would first wait out the same outage.
     const last = chain.findIndex((model) => model.name === rounds.at(-1)?.provider?.answered_by);

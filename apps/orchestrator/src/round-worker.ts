@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Grant, NOT_A_MEMBER } from '@toolyard/access';
 import { citesBeyond, resolveCitations, type RoundInput, runRound } from '@toolyard/agent';
-import { asOffered, Toolbox } from '@toolyard/catalog';
+import { Toolbox } from '@toolyard/catalog';
 import { type Failure, toolError, type ToolResult, type Usage } from '@toolyard/contracts';
 import { isModelFault, type Model, ModelError, ModelUnavailable, type NewCall } from '@toolyard/llm';
 import { logger, Settings, traceRound } from '@toolyard/platform';
@@ -12,6 +12,7 @@ import { modelRounds, modelTokens } from './metrics.js';
 import { ModelChoice } from './model-choice.js';
 import { RoundOutput } from './round-output.js';
 import { learntPromptLimit, storedCall, storedReply, turnsOf } from './stored-form.js';
+import { offerOf } from './tools-on-offer.js';
 
 /** These faults' messages stay out of the log. */
 const QUOTES_CONVERSATION = new Set(['model_bad_request', 'model_filtered', 'model_refused']);
@@ -123,8 +124,7 @@ export class RoundWorker implements WorkHandler<Transcript> {
     const { timezone = 'UTC', displays, instructions } = turn.plan;
     return {
       turns: turnsOf(turn),
-      tools: this.toolbox.offered(grant).map(asOffered),
-      hasDocuments: turn.has_documents,
+      ...offerOf(this.toolbox.offered(grant), turn, model),
       instructions: [this.settings.file.system_prompt, instructions].filter(Boolean).join('\n\n'),
       now: new Date(),
       timezone,
@@ -138,10 +138,10 @@ export class RoundWorker implements WorkHandler<Transcript> {
   private refusalOf({ name, arguments: input, problem }: NewCall, grant: Grant): ToolResult | undefined {
     if (!problem) return undefined;
     // The parser knows only the tools on offer. The toolbox knows why another is not.
-    const withheld =
-      problem.code === 'tool_not_found' && this.toolbox.find(name)
-        ? this.toolbox.admit(name, input, grant).refusal
-        : undefined;
+    const tool = problem.code === 'tool_not_found' ? this.toolbox.find(name) : undefined;
+    const withheld = tool && this.toolbox.admit(name, input, grant).refusal;
+    // One that was held back only for want of something to work on may run: its result says what is missing.
+    if (tool?.worksOn) return withheld;
     return withheld ?? toolError(problem.code, problem.message);
   }
 

@@ -1,4 +1,4 @@
-import { Role } from '@toolyard/contracts';
+import type { Role } from '@toolyard/contracts';
 
 /** Each permission, with the lowest role that has it. */
 export const PERMISSIONS = {
@@ -25,8 +25,10 @@ export const PERMISSIONS = {
 
 export type Permission = keyof typeof PERMISSIONS;
 
+const RANK: Record<Role, number> = { viewer: 0, editor: 1, owner: 2 };
+
 export function isAtLeast(role: Role, lowest: Role): boolean {
-  return Role.options.indexOf(role) >= Role.options.indexOf(lowest);
+  return RANK[role] >= RANK[lowest];
 }
 
 export function may(role: Role, permission: Permission): boolean {

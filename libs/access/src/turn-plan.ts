@@ -23,8 +23,3 @@ export const TurnPlan = z.strictObject({
   ...Query.pick({ model: true, timezone: true, displays: true, mode: true, approval: true }).shape,
 });
 export type TurnPlan = z.infer<typeof TurnPlan>;
-
-/** The plan of someone who has named no agent and made no choice. */
-export function openPlan(actor: Actor): TurnPlan {
-  return { version: PLAN_VERSION, actor, mode: 'agent', approval: 'ask' };
-}

@@ -33,7 +33,7 @@ function play(input: Partial<RoundInput>, ...replies: (Partial<Reply> | Error)[]
   const defaults = {
     turns: [turn('Hi')],
     tools: [tool('execute_sql')],
-    hasDocuments: false,
+    lacking: [],
     instructions: '',
     now: new Date('2026-03-01T20:00:00Z'),
     timezone: 'UTC',
@@ -65,10 +65,13 @@ test('the prompt says that the user sees a chart or a mind map only if their cli
   for (const unseen of [system([]), system()]) expect(unseen).not.toMatch(/\bsees?\b|shown/);
 });
 
-test('the prompt says so when the conversation has documents to search', () => {
-  const system = (hasDocuments: boolean) =>
-    play({ hasDocuments, tools: [tool('query_knowledge_graph')] }).requests[0]!.system;
-  expect([true, false].map((has) => system(has).includes('has added documents'))).toEqual([true, false]);
+test('the prompt says whether there are documents and tables', () => {
+  const system = (input: Partial<RoundInput>) => play(input).requests[0]!.system;
+  expect(system({ tools: [tool('query_knowledge_graph')], lacking: ['tables', 'images'] })).toMatch(
+    /has documents here.*has no tables here/s,
+  );
+  expect(system({ lacking: ['documents', 'tables'] })).toContain('has no tables or documents here');
+  expect(system({ lacking: ['writable_tables'] })).not.toMatch(/has (no|documents)/);
 });
 
 test.each([

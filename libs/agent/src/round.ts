@@ -12,7 +12,7 @@ export interface RoundInput {
   /** Oldest first. The last is the turn to continue. */
   turns: StoredTurn[];
   tools: AvailableTool[];
-  hasDocuments: boolean;
+  lacking: string[];
   instructions: string;
   now: Date;
   timezone: string;

@@ -8,7 +8,8 @@ export interface PromptFacts {
   /** What the client draws besides the answer. Undefined if it hasn't said. */
   displays?: Display[];
   toolNames: string[];
-  hasDocuments: boolean;
+  /** What the user has none of, so that the tools for it are not on offer. */
+  lacking: string[];
   /** The operator's `system_prompt`. */
   instructions: string;
   /** The turn has used up its tool rounds. */
@@ -59,16 +60,13 @@ const CITING_TOOLS = ['query_knowledge_graph', 'web_search'];
 const CITING =
   "Passages in tool results are numbered. After a statement that rests on one, cite it as [n]. Use only numbers given since the user's latest message.";
 
-const HAS_DOCUMENTS =
-  'The user has added documents to this conversation. Search them before you answer from memory.';
-
-const NO_DOCUMENTS = "This conversation has no documents. The user's tables are not documents.";
+const HAS_DOCUMENTS = 'The user has documents here. Search them before you answer from memory.';
 
 const MUST_ANSWER =
   'You have used all the tool calls that this question allows. Answer now from the results so far, and say what remains open.';
 
 export function systemPrompt(facts: PromptFacts): string {
-  const { now, timezone, displays, toolNames, hasDocuments, instructions, mustAnswer } = facts;
+  const { now, timezone, displays, toolNames, lacking, instructions, mustAnswer } = facts;
   const rules = [
     ...TOOL_RULES,
     ...Object.entries({ ...WORKFLOW, ...drawingWorkflow(displays) }).flatMap(([tool, line]) =>
@@ -82,10 +80,17 @@ export function systemPrompt(facts: PromptFacts): string {
     instructions,
     // What changes comes last, where it spoils the least of a provider's prompt cache.
     `Today is ${today(now, timezone)}, in the user's time zone (${timezone}).`,
-    toolNames.includes('query_knowledge_graph') && (hasDocuments ? HAS_DOCUMENTS : NO_DOCUMENTS),
+    toolNames.includes('query_knowledge_graph') && HAS_DOCUMENTS,
+    noneOf(lacking),
     mustAnswer && MUST_ANSWER,
   ];
   return sections.filter(Boolean).join('\n\n');
+}
+
+function noneOf(lacking: string[]): string | undefined {
+  const kinds = ['tables', 'documents'].filter((kind) => lacking.includes(kind));
+  if (kinds.length === 0) return undefined;
+  return `The user has no ${kinds.join(' or ')} here yet. If a question needs them, say so, and make up no figure.`;
 }
 
 /** Days change on the minute in every zone, and formatting one costs more than the rest of the prompt. */

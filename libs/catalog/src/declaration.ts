@@ -1,6 +1,9 @@
-import type { JsonObject, ToolResult } from '@toolyard/contracts';
+import type { JsonObject, Role, ToolResult } from '@toolyard/contracts';
 import type { Settings } from '@toolyard/platform';
 import { z } from 'zod';
+
+export const Material = z.enum(['documents', 'tables', 'writable_tables', 'images']);
+export type Material = z.infer<typeof Material>;
 
 export interface ToolDefinition<Input> {
   name: string;
@@ -11,6 +14,12 @@ export interface ToolDefinition<Input> {
   input: z.ZodType<Input>;
   /** In a turn, a `write` waits for approval, and runs after the writes that the model put before it. */
   effect: 'read' | 'write';
+  /** A model is offered the tool only when its turn has some of this. */
+  worksOn?: Material;
+  /** The lowest role that may call it. A `write` needs an editor in any case. */
+  minRole?: Role;
+  /** Only these workspaces have the tool, each named by its id or its external id. */
+  workspaces?: string[];
   /** Calls a minute for each user. */
   rateLimit?: number;
   /** For one attempt. One minute unless given. */

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AjvJsonSchemaValidator } from '@modelcontextprotocol/client/validators/ajv';
-import { JsonObject, type ToolResult } from '@toolyard/contracts';
+import { JsonObject, Role, type ToolResult } from '@toolyard/contracts';
 import { logger, messageOf } from '@toolyard/platform';
 import { z } from 'zod';
 import type { ToolDeclaration } from './declaration.js';
@@ -12,6 +12,8 @@ export const ImportedDefinition = z.object({
   description: z.string(),
   schema: JsonObject,
   effect: z.enum(['read', 'write']),
+  min_role: Role.optional(),
+  workspaces: z.array(z.string()).optional(),
   rate_limit: z.int().optional(),
   timeout_ms: z.int(),
 });
@@ -45,6 +47,8 @@ export async function declareImported(tools: ImportedTool[]): Promise<ToolDeclar
       parameters: { ...parameters, properties: parameters.properties ?? {} },
       input: inputOf(tool, new AjvJsonSchemaValidator()),
       effect: definition.effect,
+      minRole: definition.min_role,
+      workspaces: definition.workspaces,
       rateLimit: definition.rate_limit,
       timeoutMs: () => definition.timeout_ms + CONNECT_ALLOWANCE_MS,
       missing: () => (state === 'up' ? undefined : `The MCP server ${server} can't be reached.`),

@@ -33,6 +33,11 @@ export class Toolbox {
     return this.byName.get(name);
   }
 
+  /** Those that a member can see, whether or not they may call them. */
+  listed(grant: Grant): ToolDeclaration[] {
+    return this.all().filter((tool) => isInWorkspace(tool, grant));
+  }
+
   /** Those that the operator allows and has set up. */
   available(): ToolDeclaration[] {
     return this.all().filter((tool) => !this.whyUnavailable(tool));
@@ -101,9 +106,18 @@ export class Toolbox {
   }
 }
 
-function whyOutOfReach({ effect }: ToolDeclaration, { actor: { role } }: Grant): string | undefined {
-  const needed = PERMISSIONS[effect === 'write' ? 'tool.write' : 'ask'];
-  return isAtLeast(role, needed) ? undefined : roleTooLow(role, needed);
+function isInWorkspace({ workspaces }: ToolDeclaration, { actor, workspaceExternalId }: Grant): boolean {
+  return (
+    workspaces?.some((id) => id.toLowerCase() === actor.workspace_id || id === workspaceExternalId) ?? true
+  );
+}
+
+function whyOutOfReach(tool: ToolDeclaration, grant: Grant): string | undefined {
+  if (!isInWorkspace(tool, grant)) return 'The operator has not given it to this workspace.';
+  const { role } = grant.actor;
+  const needs = [tool.minRole, PERMISSIONS[tool.effect === 'write' ? 'tool.write' : 'ask']];
+  const unmet = needs.find((needed) => needed && !isAtLeast(role, needed));
+  return unmet && roleTooLow(role, unmet);
 }
 
 function whyLeftOut({ name }: ToolDeclaration, { tools, disabledTools }: Grant): string | undefined {

@@ -1,4 +1,6 @@
 export type {
+  Agent,
+  AgentPatch,
   Change,
   Chart,
   Citation,
@@ -16,6 +18,7 @@ export type {
   Member,
   Mindmap,
   ModelChoice,
+  NewAgent,
   Page,
   PlannedColumn,
   PlannedTable,

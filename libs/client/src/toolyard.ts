@@ -8,6 +8,7 @@ import {
   toEndpoint,
   type ToolyardOptions,
 } from './options.js';
+import { Agents } from './resources/agents.js';
 import { Conversations } from './resources/conversations.js';
 import { Documents } from './resources/documents.js';
 import { Invitations } from './resources/invitations.js';
@@ -29,6 +30,7 @@ export class Toolyard {
   readonly tables: Tables;
   readonly documents: Documents;
   readonly libraries: Libraries;
+  readonly agents: Agents;
   readonly tools: Tools;
   readonly workspaces: Workspaces;
   readonly invitations: Invitations;
@@ -46,6 +48,7 @@ export class Toolyard {
     this.tables = new Tables(this.#http);
     this.documents = new Documents(this.#http);
     this.libraries = new Libraries(this.#http);
+    this.agents = new Agents(this.#http);
     this.tools = new Tools(this.#http);
     this.workspaces = new Workspaces(this.#http);
     this.invitations = new Invitations(this.#http);
@@ -65,7 +68,7 @@ export class Toolyard {
       idempotencyKey: idempotency_key ?? randomKey(),
       signal,
     });
-    const start = { ...untoldTurn(turn.id), conversation_id: turn.conversation_id, query };
+    const start = { ...untoldTurn(turn.id), conversation_id: turn.conversation_id, query, agent: turn.agent };
     return liveTurn(this.#http.endpoint, this.turns, start, { signal, onConnection });
   }
 

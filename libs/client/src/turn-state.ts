@@ -33,6 +33,7 @@ export function untoldTurn(id: string): TurnState {
     id,
     conversation_id: '',
     query: '',
+    agent: null,
     status: 'queued',
     answer: '',
     error: null,
@@ -52,7 +53,12 @@ export function hasEnded({ status }: TurnState | CallState): boolean {
 function fold(state: TurnState, event: TurnEvent): TurnState {
   switch (event.type) {
     case 'turn_started':
-      return { ...state, conversation_id: event.conversation_id, query: event.query };
+      return {
+        ...state,
+        conversation_id: event.conversation_id,
+        query: event.query,
+        agent: event.agent ?? null,
+      };
     case 'response':
       return withRound(state, event.round, ({ text }) => ({ text: text + event.content }));
     case 'reasoning':

@@ -8,7 +8,12 @@ const event = z.object({ turn_id: Id, cursor: z.string() });
 const callEvent = event.extend({ call_id: Id, tool_name: z.string() });
 
 export const TurnEvent = z.discriminatedUnion('type', [
-  event.extend({ type: z.literal('turn_started'), conversation_id: Id, query: z.string() }),
+  event.extend({
+    type: z.literal('turn_started'),
+    conversation_id: Id,
+    query: z.string(),
+    agent: z.string().optional(),
+  }),
   event.extend({ type: z.literal('response'), round: z.int(), content: z.string() }),
   event.extend({ type: z.literal('reasoning'), round: z.int(), content: z.string() }),
   callEvent.extend({ type: z.literal('tool_call'), round: z.int(), arguments: JsonObject }),

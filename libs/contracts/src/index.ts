@@ -1,3 +1,4 @@
+export * from './agents.js';
 export * from './common.js';
 export * from './conversations.js';
 export * from './documents.js';

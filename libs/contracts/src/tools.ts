@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { AgentName } from './agents.js';
 import { Id } from './common.js';
 import { JsonObject } from './json.js';
 
@@ -11,7 +12,10 @@ export const Tool = z.object({
   rate_limit: z.int().nullable().describe('Calls a minute for each user'),
   source: z.enum(['builtin', 'mcp']),
   available: z.boolean(),
-  unavailable_reason: z.string().nullable().describe('What the operator has to set'),
+  unavailable_reason: z
+    .string()
+    .nullable()
+    .describe('What the operator has to set, or the role that the tool needs'),
   enabled: z.boolean(),
 });
 export type Tool = z.infer<typeof Tool>;
@@ -32,6 +36,7 @@ export type ToolPatch = z.infer<typeof ToolPatch>;
 
 export const InvokeRequest = z.object({
   arguments: JsonObject.default({}),
+  agent: AgentName.optional().describe("Keeps the call within this agent's tools, libraries and sources"),
   conversation_id: Id.nullish().describe('For the tools that work on documents'),
 });
 export type InvokeRequest = z.infer<typeof InvokeRequest>;

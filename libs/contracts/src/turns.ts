@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { AgentName, Instructions } from './agents.js';
 import { Failure, Id, Text, Timestamp } from './common.js';
 import { JsonObject } from './json.js';
 import { ToolResult } from './tools.js';
@@ -8,8 +9,9 @@ export type Display = z.infer<typeof Display>;
 
 export const Query = z.object({
   query: Text.regex(/\S/, 'must not be empty'),
-  instructions: Text.optional().describe('For the model, in this turn alone'),
-  model: Text.optional().describe('One of `GET /api/models`'),
+  agent: AgentName.optional().describe("The name of one of the workspace's agents"),
+  instructions: Instructions.optional().describe("For the model, after the agent's, in this turn alone"),
+  model: Text.optional().describe("One of `GET /api/models`, in place of the agent's or the default one"),
   timezone: Text.optional().describe("An IANA name such as `Asia/Shanghai`, for today's date and for SQL"),
   displays: z
     .array(Display)
@@ -77,6 +79,7 @@ export const Turn = z.object({
   id: Id,
   conversation_id: Id,
   query: z.string(),
+  agent: z.string().nullable().describe('The name of the agent that was asked'),
   status: Status,
   answer: z.string().describe("The last round's text"),
   error: Failure.nullable(),

@@ -12,7 +12,7 @@ import { Publisher } from './events/publisher.js';
 import { TurnFeed } from './events/turn-feed.js';
 import { ImportedTools } from './imported-tools.js';
 import { Intake } from './intake/intake.js';
-import { Planner } from './intake/planner.js';
+import { Planner } from './planner.js';
 import { Retries } from './intake/retries.js';
 import { Starts } from './intake/starts.js';
 import { Endings } from './rounds/endings.js';
@@ -25,6 +25,7 @@ const services = [
   Toolbox,
   ImportedTools,
   TurnReader,
+  Planner,
   Intake,
   Retries,
   Rounds,
@@ -40,7 +41,7 @@ const services = [
 
 @Module({
   imports: [WorkModule],
-  providers: [...services, Publisher, Planner, Starts, FanOuts, Settlements, Endings],
+  providers: [...services, Publisher, Starts, FanOuts, Settlements, Endings],
   exports: [...services, WorkModule],
 })
 export class TurnsModule {}

@@ -53,7 +53,7 @@ function firstRound(model: EndpointModel, tools: ToolOffer[]): Promise<RoundOutc
   const input = {
     turns,
     tools,
-    hasDocuments: false,
+    lacking: [],
     instructions: '',
     now,
     timezone: 'UTC',

@@ -6,6 +6,8 @@ import { confirm, isInteractive } from '../terminal/prompt.js';
 import { TurnView } from '../terminal/turn-view.js';
 
 export interface TurnOptions {
+  agent?: string;
+  instructions?: string;
   model?: string;
   tools?: boolean;
   yes?: boolean;
@@ -22,7 +24,7 @@ interface Question extends TurnOptions {
 
 /** Asks, shows the turn and settles its approvals. Ctrl-C cancels it, and a second one stops waiting. */
 export async function runTurn(toolyard: Toolyard, question: Question): Promise<LiveTurn> {
-  const { query, conversationId, model, tools, yes, json, lines } = question;
+  const { query, conversationId, agent, instructions, model, tools, yes, json, lines } = question;
   const view = json && !isInteractive() ? undefined : new TurnView(json ? stderr : stdout, stderr);
   const interrupt = new AbortController();
   let keepRunning: (() => void) | undefined;
@@ -34,6 +36,8 @@ export async function runTurn(toolyard: Toolyard, question: Question): Promise<L
   try {
     const turn = await toolyard.ask(query, {
       conversation_id: conversationId,
+      agent,
+      instructions,
       model,
       mode: tools === false ? 'simple' : 'agent',
       approval: yes ? 'auto' : 'ask',

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { toolError, type ToolResult } from '@toolyard/contracts';
 import { Settings } from '@toolyard/platform';
-import { CANCELLED, Invocations, type NewInvocation } from '@toolyard/turns';
+import { CANCELLED, Invocations, type NewInvocation, Planner } from '@toolyard/turns';
 import type { Request, Response } from 'express';
 import { Access } from '../access/access.js';
 import type { Actor, Caller } from '../access/decorators.js';
@@ -18,6 +18,7 @@ import type { ToolRequest } from './mcp-exchange.js';
 export class McpEndpoint {
   constructor(
     private readonly tools: UserTools,
+    private readonly planner: Planner,
     private readonly invocations: Invocations,
     private readonly access: Access,
     private readonly connections: Connections,
@@ -26,7 +27,13 @@ export class McpEndpoint {
     private readonly settings: Settings,
   ) {}
 
-  async serve(caller: Caller, byHeader: Actor, request: Request, response: Response): Promise<void> {
+  async serve(
+    caller: Caller,
+    byHeader: Actor,
+    agent: string | undefined,
+    request: Request,
+    response: Response,
+  ): Promise<void> {
     const refusal = originRefusal(request, this.settings.env.ALLOWED_ORIGINS);
     if (refusal) throw refusal;
     // The guard has counted the first message of a batch.
@@ -35,18 +42,20 @@ export class McpEndpoint {
 
     const conversationId = request.get('X-Conversation-Id') || undefined;
     const actor = await this.access.inConversation(caller, byHeader, conversationId);
-    const tools = (await this.tools.list(actor)).filter(({ available, enabled }) => available && enabled);
+    const plan = await this.planner.plan(actor, { agent });
+    const offer = { tools: await this.tools.offered(plan), instructions: plan.instructions };
     const { exchange } = await import('./mcp-exchange.js');
 
     await this.connections.during({ kind: 'wait', caller, response, finishes: true }, ({ signal }) =>
       exchange(
         request,
         response,
-        tools,
+        offer,
         (call) =>
           this.run({
             ...call,
             actor,
+            agent,
             conversationId,
             signal: AbortSignal.any([signal, call.signal]),
           }),

@@ -22,6 +22,12 @@ export interface ToolRequest {
   onProgress: (progress: Progress) => void;
 }
 
+interface Offer {
+  tools: Tool[];
+  /** An agent's, for the client's model. */
+  instructions?: string;
+}
+
 type RunTool = (request: ToolRequest) => Promise<ToolResult>;
 
 /** Gives the bytes of a message that holds a large result, no faster than they are taken. */
@@ -53,9 +59,9 @@ function toMcpResult(result: ToolResult, large: LargeResults): CallToolResult {
   return { content: [{ type: 'text', text }], structuredContent: result, isError: result.status === 'error' };
 }
 
-function serverOf(tools: Tool[], run: RunTool, large: LargeResults): McpServer {
+function serverOf({ tools, instructions }: Offer, run: RunTool, large: LargeResults): McpServer {
   const capabilities = { tools: { listChanged: false } };
-  const server = new McpServer({ name: 'toolyard', version: VERSION }, { capabilities });
+  const server = new McpServer({ name: 'toolyard', version: VERSION }, { capabilities, instructions });
   for (const { name, description, parameters, effect, category } of tools) {
     const annotations = {
       readOnlyHint: effect === 'read',
@@ -78,13 +84,13 @@ function serverOf(tools: Tool[], run: RunTool, large: LargeResults): McpServer {
 export async function exchange(
   request: Request,
   response: Response,
-  tools: Tool[],
+  offer: Offer,
   run: RunTool,
   slice: Slice,
 ): Promise<void> {
   const onerror = (error: Error): void => logger.debug({ cause: error.message }, 'MCP request refused');
   const large = new LargeResults();
-  const handler = createMcpHandler(() => serverOf(tools, run, large), { onerror });
+  const handler = createMcpHandler(() => serverOf(offer, run, large), { onerror });
   async function* withResults(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
     for await (const chunk of body) {
       const pieces = large.piecesOf(chunk);

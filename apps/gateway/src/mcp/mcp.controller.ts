@@ -1,10 +1,13 @@
-import { Controller, Delete, Get, Post, Req, Res } from '@nestjs/common';
-import { JsonObject } from '@toolyard/contracts';
+import { Controller, Delete, Get, Post, Query, Req, Res } from '@nestjs/common';
+import { InvokeRequest, JsonObject } from '@toolyard/contracts';
 import { ApiError } from '@toolyard/platform';
 import type { Request, Response } from 'express';
+import type { z } from 'zod';
 import { type Actor, type Caller, CurrentActor, CurrentUser, Requires } from '../access/decorators.js';
 import { Operation } from '../http/operation.js';
 import { McpEndpoint } from './mcp-endpoint.js';
+
+const McpQuery = InvokeRequest.pick({ agent: true });
 
 /** Clients learn from the 405 that there is no standing stream, and no session to end. */
 function postOnly(response: Response): ApiError {
@@ -29,10 +32,11 @@ export class McpController {
   message(
     @CurrentUser() user: Caller,
     @CurrentActor() actor: Actor,
+    @Query({ schema: McpQuery }) { agent }: z.infer<typeof McpQuery>,
     @Req() request: Request,
     @Res() response: Response,
   ): Promise<void> {
-    return this.endpoint.serve(user, actor, request, response);
+    return this.endpoint.serve(user, actor, agent, request, response);
   }
 
   @Get()

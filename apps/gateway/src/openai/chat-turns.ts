@@ -14,7 +14,7 @@ import {
 import type { ChatRequest, Delta } from './format.js';
 import { ForwardText } from './forward-text.js';
 import { readMessages } from './messages.js';
-import { modeOf } from './models.js';
+import { choicesOf, modelNotFound } from './models.js';
 
 export interface ChatOptions extends Pick<Query, 'approval' | 'timezone'> {
   actor: Actor;
@@ -45,17 +45,18 @@ export class ChatTurns {
   }
 
   async start(request: ChatRequest, { actor, conversationId, ...options }: ChatOptions): Promise<TurnHead> {
-    const mode = modeOf(request.model);
+    const { mode, agent } = choicesOf(request.model);
     const { query, history, instructions } = readMessages(request.messages);
     const turn = (on_busy: Query['on_busy']): NewTurn => ({
       actor,
       // Clients ask for a title while the answer runs, with the same headers. That must not wait for it.
       conversationId: mode === 'agent' ? conversationId : undefined,
-      query: { query, instructions, mode, on_busy, displays: [], ...options },
+      query: { query, instructions, mode, agent, on_busy, displays: [], ...options },
       history,
     });
     // `reject` comes first because it clears a turn that only awaits approval, which might hold us up for a day.
     return this.intake.accept(turn('reject')).catch((error: unknown) => {
+      if (error instanceof ApiError && error.code === 'unknown_agent') throw modelNotFound();
       if (error instanceof ApiError && error.code === 'conversation_busy')
         return this.intake.accept(turn('enqueue'));
       throw error;

@@ -4,11 +4,12 @@ import type { Response } from 'express';
 import { z } from 'zod';
 import { Access } from '../access/access.js';
 import { type Actor, type Caller, CurrentActor, CurrentUser, Requires } from '../access/decorators.js';
+import { Agents } from '../agents/agents.js';
 import { parseInput } from '../http/input.js';
 import { Operation } from '../http/operation.js';
 import { Completions } from './completions.js';
 import { ChatChunk, ChatCompletion, ChatModel, ChatModels, ChatRequest } from './format.js';
-import { describeModel, MODEL_IDS } from './models.js';
+import { listModels, modelNotFound } from './models.js';
 
 const ChatHeaders = z
   .object({
@@ -27,19 +28,26 @@ const ChatHeaders = z
 export class OpenAiController {
   constructor(
     private readonly completions: Completions,
+    private readonly agents: Agents,
     private readonly access: Access,
   ) {}
 
   @Get('models')
-  @Operation({ summary: 'List the agent as a model, with tools and without', returns: ChatModels })
-  models(): ChatModels {
-    return { object: 'list', data: MODEL_IDS.map(describeModel) };
+  @Operation({
+    summary: "List the assistant, with tools and without, and the workspace's agents",
+    returns: ChatModels,
+  })
+  async models(@CurrentActor() actor: Actor): Promise<ChatModels> {
+    return { object: 'list', data: listModels(await this.agents.all(actor)) };
   }
 
-  @Get('models/:id')
+  /** Some SDKs escape the slash in an agent's id, and some don't. */
+  @Get('models/*id')
   @Operation({ summary: 'Get one of those models', returns: ChatModel })
-  model(@Param('id') id: string): ChatModel {
-    return describeModel(id);
+  async model(@CurrentActor() actor: Actor, @Param('id') segments: string[]): Promise<ChatModel> {
+    const model = listModels(await this.agents.all(actor)).find(({ id }) => id === segments.join('/'));
+    if (!model) throw modelNotFound();
+    return model;
   }
 
   @Post('chat/completions')

@@ -61,6 +61,7 @@ export const EXAMPLES = new Map([
     id: TURN,
     conversation_id: CONVERSATION,
     query,
+    agent: null,
     status: 'completed',
     answer,
     error: null,

@@ -26,6 +26,7 @@ export const TAGS = new Map([
   ['conversations', /^\/api\/conversations(\/\{id\})?$/],
   ['tables', /^\/api\/(tables|changes)/],
   ['documents', /^\/api\/conversations\//],
+  ['agents', /^\/api\/agents/],
   ['tools', /^\/api\/tools/],
   ['images', /^(\/api)?\/images/],
   ['account', /^\/api\/(?!admin)/],

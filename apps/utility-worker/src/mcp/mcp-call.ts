@@ -32,7 +32,11 @@ export class McpCall {
     if (isWrite && !(await context.beginOnce())) return this.outcomeUnknown('its worker stopped');
 
     try {
-      const options = { signal: context.signal, onprogress: (progress: Progress) => this.report(progress) };
+      const options = {
+        caller: { ...context.actor, call_id: context.callId },
+        signal: context.signal,
+        onprogress: (progress: Progress) => this.report(progress),
+      };
       return toToolResult(server.name, await server.callTool(tool, input, options), this.limitMb);
     } catch (error) {
       context.signal.throwIfAborted();

@@ -1,4 +1,5 @@
 import type { CallToolResult, Client, Progress, Tool } from '@modelcontextprotocol/client';
+import type { Actor } from '@toolyard/access';
 import type { ImportedTool } from '@toolyard/catalog';
 import type { JsonObject } from '@toolyard/contracts';
 import { connect, type ServerConfig } from './connect.js';
@@ -7,6 +8,8 @@ import { isConnectionLost } from './faults.js';
 const LIST_TIMEOUT_MS = 10_000;
 
 export interface CallOptions {
+  /** Who is calling, with the call's id. It never comes from the model. */
+  caller: Actor & { call_id: string };
   signal: AbortSignal;
   onprogress: (progress: Progress) => void;
 }
@@ -36,7 +39,11 @@ export class ServerConnection {
     });
   }
 
-  async callTool(tool: ImportedTool, input: JsonObject, options: CallOptions): Promise<CallToolResult> {
+  async callTool(
+    tool: ImportedTool,
+    input: JsonObject,
+    { caller, ...options }: CallOptions,
+  ): Promise<CallToolResult> {
     const name = tool.remote_name;
     // Given an output schema, the client throws for a result that differs from it, even after a write has happened.
     const toolDefinition: Tool = { name, inputSchema: { ...tool.definition.schema, type: 'object' } };
@@ -44,7 +51,7 @@ export class ServerConnection {
     this.runningCalls++;
     try {
       return await client.callTool(
-        { name, arguments: input },
+        { name, arguments: input, _meta: { 'toolyard/caller': caller } },
         { ...options, toolDefinition, timeout: this.config.timeout_ms },
       );
     } finally {

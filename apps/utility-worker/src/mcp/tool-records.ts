@@ -41,6 +41,8 @@ function define(
     description: description ?? title ?? name,
     schema: inputSchema,
     effect: isRead ? 'read' : 'write',
+    min_role: config.min_role,
+    workspaces: config.workspaces,
     rate_limit: config.rate_limit,
     timeout_ms: config.timeout_ms,
   };

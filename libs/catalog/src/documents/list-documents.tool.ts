@@ -9,6 +9,7 @@ export const listDocuments = defineTool({
   queue: 'tools-graph',
   input: z.object({}),
   effect: 'read',
+  worksOn: 'documents',
   rateLimit: 10,
   needsConversation: true,
   forModel: ({ documents: _documents, ...rest }) => rest,

@@ -21,6 +21,7 @@ export const queryKnowledgeGraph = defineTool({
     ),
   }),
   effect: 'read',
+  worksOn: 'documents',
   rateLimit: 20,
   needsConversation: true,
   errorFields: ({ mode, query }) => ({ mode: mode ?? 'mix', query }),

@@ -14,6 +14,7 @@ export const generateMindmap = defineTool({
       .describe('Ids from list_documents. Leave it out for all documents.'),
   }),
   effect: 'read',
+  worksOn: 'documents',
   rateLimit: 5,
   needsConversation: true,
   timeoutMs: (settings) => settings.env.WORK_DEADLINE_MS,

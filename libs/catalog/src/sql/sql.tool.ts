@@ -18,6 +18,7 @@ export const inspectTables = defineTool({
     keyword: Text.optional().describe('Only tables with this in their name or description. Omit for all.'),
   }),
   effect: 'read',
+  worksOn: 'tables',
 });
 
 export const inspectTableSchema = defineTool({
@@ -28,6 +29,7 @@ export const inspectTableSchema = defineTool({
     'SQL for a table whose columns you have not seen. Do not answer from the sample: query the table.',
   input: z.object({ table_name: Text.min(1).describe("The table's pg_table_name or display name") }),
   effect: 'read',
+  worksOn: 'tables',
 });
 
 export const executeSql = defineTool({
@@ -39,6 +41,7 @@ export const executeSql = defineTool({
     'or read system catalogs (use inspect_tables).',
   input: z.object({ sql: Text.describe('One SELECT statement') }),
   effect: 'read',
+  worksOn: 'tables',
   timeoutMs,
 });
 
@@ -53,6 +56,7 @@ export const modifyUserData = defineTool({
     sql: Text.describe('One INSERT, UPDATE or DELETE statement'),
   }),
   effect: 'write',
+  worksOn: 'writable_tables',
   timeoutMs,
 });
 

@@ -35,6 +35,7 @@ export const analyzeImage = defineTool({
     question: z.string().trim().optional().describe("What to find out, in the user's language"),
   }),
   effect: 'read',
+  worksOn: 'images',
   timeoutMs: ({ env }) => 2 * env.MODEL_IDLE_TIMEOUT_MS,
   missing: (settings) => (serviceModel(settings, 'vision') ? undefined : 'Set VISION_MODEL.'),
 });

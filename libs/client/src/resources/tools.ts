@@ -5,6 +5,8 @@ import type { IdempotentOptions, ListOptions, RequestOptions } from '../options.
 export interface InvokeOptions extends IdempotentOptions {
   /** For the tools that read a conversation's documents. */
   conversation_id?: string;
+  /** Keeps the call within this agent's tools, libraries and sources. */
+  agent?: string;
 }
 
 export class Tools {
@@ -25,9 +27,9 @@ export class Tools {
 
   /** Runs a tool with no model and no approval. A tool's failure is in the result, and is not thrown. */
   invoke(name: string, input: JsonObject, options: InvokeOptions = {}): Promise<Invocation> {
-    const { conversation_id, idempotency_key = randomKey(), signal } = options;
+    const { conversation_id, agent, idempotency_key = randomKey(), signal } = options;
     return this.#http.json('POST', route`tools/${name}/invoke`, {
-      body: { arguments: input, conversation_id },
+      body: { arguments: input, conversation_id, agent },
       idempotencyKey: idempotency_key,
       signal,
     });

@@ -1,3 +1,4 @@
+import { Role } from '@toolyard/contracts';
 import { z } from 'zod';
 
 /** YAML reads `8080` and `true` as a number and a boolean. */
@@ -11,6 +12,10 @@ const toolOptions = {
   read_only: z
     .union([z.boolean(), z.array(z.string())], 'expected true, false or a list of tools')
     .default(false),
+  /** The lowest role that may call its tools. */
+  min_role: Role.optional(),
+  /** Only these workspaces have its tools, each named by its id or its external id. */
+  workspaces: z.array(word).optional(),
   /** Calls a minute, for each tool and user. */
   rate_limit: z.int().positive().optional(),
   timeout_ms: z.int().positive().max(86_400_000).default(60_000),

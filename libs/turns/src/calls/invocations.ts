@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { type Actor, type Grant, grantOf, openPlan, Standing, standingSql } from '@toolyard/access';
+import type { Actor } from '@toolyard/access';
 import { Toolbox } from '@toolyard/catalog';
 import { type JsonObject, toolError, ToolResult } from '@toolyard/contracts';
 import { Signals } from '@toolyard/messaging';
-import { ApiError, notFound, Settings, storable } from '@toolyard/platform';
+import { ApiError, Settings, storable } from '@toolyard/platform';
 import { Database, newId, requireId, statement } from '@toolyard/store';
 import { Dispatcher, insertWork, Runnable } from '@toolyard/work';
 import { z } from 'zod';
@@ -11,12 +11,15 @@ import { CANCELLED } from '../cancellation.js';
 import { requireAutoApproval } from '../intake/query-checks.js';
 import { storableJson } from '../intake/turn-row.js';
 import { CARRIED_BYTES, LargeResult, resultColumns } from '../large-result.js';
+import { Planner } from '../planner.js';
 import { callWork } from '../scheduling.js';
 import { callChannel } from './calls.js';
 
 export interface NewInvocation {
   /** In the conversation's workspace, if it names one. */
   actor: Actor;
+  /** Keeps the call within what this agent has. */
+  agent?: string;
   toolName: string;
   arguments: JsonObject;
   conversationId?: string;
@@ -25,11 +28,6 @@ export interface NewInvocation {
 
 const Progress = z.object({ message: z.string(), fraction: z.number().optional() });
 export type Progress = z.infer<typeof Progress>;
-
-const STANDING = statement(
-  `SELECT ${standingSql('$1', '$2')} AS standing`,
-  z.object({ standing: Standing.nullable() }),
-);
 
 const START = statement(
   `WITH touched AS (
@@ -63,22 +61,16 @@ export class Invocations {
   constructor(
     private readonly database: Database,
     private readonly dispatcher: Dispatcher,
+    private readonly planner: Planner,
     private readonly toolbox: Toolbox,
     private readonly signals: Signals,
     private readonly settings: Settings,
   ) {}
 
-  /** What the actor may call outside a turn. */
-  async grantFor(actor: Actor): Promise<Grant> {
-    const { standing } = await this.database.one(STANDING, [actor.user_id, actor.workspace_id]);
-    const grant = standing && grantOf(openPlan(actor), standing);
-    if (!grant) throw notFound('workspace');
-    return grant;
-  }
-
   /** Gives the call's id: with a key that was used before, the earlier call's. */
   async start({
     actor,
+    agent,
     toolName,
     arguments: args,
     conversationId,
@@ -86,7 +78,8 @@ export class Invocations {
   }: NewInvocation): Promise<string> {
     const conversation = conversationId === undefined ? null : requireId(conversationId, 'conversation');
 
-    const admission = this.toolbox.admit(toolName, args, await this.grantFor(actor));
+    const plan = await this.planner.plan(actor, { agent });
+    const admission = this.toolbox.admit(toolName, args, await this.planner.grant(plan));
     const tool = admission.refusal ? undefined : admission.tool;
     if (tool?.effect === 'write') requireAutoApproval(this.settings);
     const refusal =
@@ -106,7 +99,7 @@ export class Invocations {
       storable(toolName),
       JSON.stringify(args),
       idempotencyKey,
-      storableJson(openPlan(actor)),
+      storableJson(plan),
     ];
     const fate = refusal ? [null, JSON.stringify(refusal)] : [tool?.queue, null];
     await this.dispatcher.enqueue(

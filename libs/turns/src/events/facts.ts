@@ -22,8 +22,15 @@ export const keys = {
   result: (id: string): string => `result:${id}`,
 };
 
-export function started({ conversation_id, query }: Pick<Turn, 'conversation_id' | 'query'>): LogStep {
-  return { key: keys.started, events: [{ type: 'turn_started', conversation_id, query }] };
+export function started({
+  conversation_id,
+  query,
+  agent,
+}: Pick<Turn, 'conversation_id' | 'query' | 'agent'>): LogStep {
+  return {
+    key: keys.started,
+    events: [{ type: 'turn_started', conversation_id, query, agent: agent ?? undefined }],
+  };
 }
 
 export function replied({ round, text, reasoning }: Round, attempt: number): LogStep {

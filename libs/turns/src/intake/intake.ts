@@ -5,11 +5,11 @@ import { Database, isUniqueViolation, requireId, type Session, statement } from 
 import { Dispatcher } from '@toolyard/work';
 import { type AfterCommit, Cancellation } from '../cancellation.js';
 import { ConversationFeed } from '../events/conversation-feed.js';
+import { Planner } from '../planner.js';
 import { PROMOTE_WAITING } from '../scheduling.js';
 import { TokenBudget } from '../token-budget.js';
 import { SELECT_HEADS, TurnHead } from '../turn-reader.js';
-import { Planner } from './planner.js';
-import { checkQuery } from './query-checks.js';
+import { checkModel, checkQuery } from './query-checks.js';
 import { Starts } from './starts.js';
 import { hasRoom, NEW_TURNS, type NewTurn, TURN_COLUMNS, type TurnRow, turnRow } from './turn-row.js';
 
@@ -51,7 +51,10 @@ export class Intake {
     const refusal = await this.budget.refusal(request.actor.user_id);
     if (refusal) throw refusal;
 
-    const turn = turnRow(request, await this.planner.plan(request), conversationId);
+    const plan = await this.planner.plan(request.actor, request.query);
+    // The operator may have taken the agent's model away since it was chosen.
+    if (plan.agent) checkModel(plan.model, this.settings, "The agent's model");
+    const turn = turnRow(request, plan, conversationId);
     try {
       if (!(await this.startAtOnce(turn))) await this.addToConversation(turn, request.query.on_busy);
       const { id, conversation_id, user_id, workspace_id } = turn;

@@ -22,6 +22,13 @@ export function requireAutoApproval(settings: Settings): void {
   throw new ApiError(403, 'approval_required', message);
 }
 
+export function checkModel(model: string | undefined, settings: Settings, field = 'model'): void {
+  if (model === undefined) return;
+  const names = modelNames(settings).map(({ name }) => name);
+  if (!names.includes(model))
+    throw new ApiError(400, 'unknown_model', `${field}: expected one of ${names.join(', ')}.`);
+}
+
 /** What a schema can't know about a query, since it depends on the settings. */
 export function checkQuery({ query, model, timezone, approval }: Query, settings: Settings): void {
   const limit = settings.env.MAX_QUERY_CHARS;
@@ -37,10 +44,6 @@ export function checkQuery({ query, model, timezone, approval }: Query, settings
   if (timezone !== undefined && !isTimeZone(timezone)) {
     throw new ApiError(400, 'invalid_request', 'timezone: expected an IANA name, such as Asia/Shanghai.');
   }
-  if (model !== undefined) {
-    const names = modelNames(settings).map(({ name }) => name);
-    if (!names.includes(model))
-      throw new ApiError(400, 'unknown_model', `model: expected one of ${names.join(', ')}.`);
-  }
+  checkModel(model, settings);
   if (approval === 'auto') requireAutoApproval(settings);
 }

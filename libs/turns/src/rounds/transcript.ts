@@ -1,6 +1,7 @@
 import { grantOf, Standing, standingSql, TurnPlan } from '@toolyard/access';
 import { Citation, JsonObject, Usage } from '@toolyard/contracts';
 import { z } from 'zod';
+import { Holdings, HOLDINGS_SQL } from './holdings.js';
 import { ClientHistory } from '../intake/turn-row.js';
 
 /** A round never loads more than this, however long the conversation. The context budget cuts further. */
@@ -45,7 +46,7 @@ export const Transcript = z
     plan: TurnPlan,
     standing: Standing,
     history: ClientHistory.nullable(),
-    has_documents: z.boolean(),
+    holdings: Holdings,
     /** The conversation's changes that the user has taken back. */
     undone: z.array(z.object({ sql: z.string(), undone_at: Time })),
     /** What this turn's tools have numbered for the model to cite. */
@@ -66,6 +67,7 @@ export const Transcript = z
       ...turn,
       /** Undefined once the user is no member. */
       grant: grantOf(turn.plan, standing),
+      agent: turn.plan.agent ?? null,
       query,
       created_at,
       rounds,
@@ -120,5 +122,5 @@ export const TRANSCRIPT_SQL = `
     'id', id, 'conversation_id', conversation_id, 'plan', plan, 'history', history, 'sources', sources, 'turns', ARRAY(${TURNS}),
     'undone', ARRAY(${UNDONE}),
     'standing', ${standingSql('turn.user_id', 'turn.workspace_id')},
-    'has_documents', EXISTS (SELECT FROM documents WHERE conversation_id = turn.conversation_id AND status <> 'failed')
+    'holdings', ${HOLDINGS_SQL}
   ) FROM turns turn WHERE id = work.subject_id`;

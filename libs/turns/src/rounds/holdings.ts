@@ -1,0 +1,17 @@
+import { Material } from '@toolyard/catalog';
+import { z } from 'zod';
+
+/** Whether a turn has each kind of thing that tools work on. */
+export const Holdings = z.record(Material, z.boolean());
+export type Holdings = z.infer<typeof Holdings>;
+
+/** Each is a condition on a row of `turns` named `turn`. */
+const HAS: Record<Material, string> = {
+  documents:
+    "EXISTS (SELECT FROM documents WHERE conversation_id = turn.conversation_id AND status <> 'failed')",
+  tables: 'EXISTS (SELECT FROM user_tables WHERE workspace_id = turn.workspace_id)',
+  writable_tables: 'EXISTS (SELECT FROM user_tables WHERE workspace_id = turn.workspace_id AND is_writable)',
+  images: 'EXISTS (SELECT FROM images WHERE user_id = turn.user_id)',
+};
+
+export const HOLDINGS_SQL = `json_build_object(${Material.options.map((material) => `'${material}', ${HAS[material]}`).join(', ')})`;
