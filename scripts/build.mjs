@@ -25,7 +25,8 @@ async function buildServer() {
     if (name === 'chunks' || name.endsWith('.js')) rmSync(join(dist, name), { recursive: true });
   }
   const { bundle } = await import('./bundle.mjs');
-  await bundle({ input, dir: dist });
+  const { isInstalled, licences } = await import('./inline.mjs');
+  await bundle({ input, dir: dist, external: isInstalled, plugins: [licences] });
   chmodSync(join(dist, 'cli.js'), 0o755);
   copyOcrLanguages();
 }
