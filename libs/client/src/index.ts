@@ -26,10 +26,12 @@ export type {
   Rows,
   SkippedRow,
   Table,
+  Term,
   Tool,
   ToolCall,
   ToolResult,
   Turn,
+  TurnContext,
   TurnEvent,
   Workspace,
 } from '@toolyard/contracts';

@@ -14,6 +14,7 @@ import { Documents } from './resources/documents.js';
 import { Invitations } from './resources/invitations.js';
 import { Libraries } from './resources/libraries.js';
 import { Tables } from './resources/tables.js';
+import { Terms } from './resources/terms.js';
 import { Tools } from './resources/tools.js';
 import { Turns } from './resources/turns.js';
 import { Workspaces } from './resources/workspaces.js';
@@ -28,6 +29,7 @@ export class Toolyard {
   readonly conversations: Conversations;
   readonly turns: Turns;
   readonly tables: Tables;
+  readonly terms: Terms;
   readonly documents: Documents;
   readonly libraries: Libraries;
   readonly agents: Agents;
@@ -46,6 +48,7 @@ export class Toolyard {
     this.conversations = new Conversations(this.#http);
     this.turns = new Turns(this.#http);
     this.tables = new Tables(this.#http);
+    this.terms = new Terms(this.#http);
     this.documents = new Documents(this.#http);
     this.libraries = new Libraries(this.#http);
     this.agents = new Agents(this.#http);

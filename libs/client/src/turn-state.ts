@@ -41,6 +41,7 @@ export function untoldTurn(id: string): TurnState {
     rounds: [],
     tool_calls: [],
     citations: [],
+    context: { tables: [], terms: [], queries: [] },
     retry_of: null,
     usage: { prompt_tokens: 0, completion_tokens: 0 },
   };

@@ -75,6 +75,18 @@ export const ToolCall = z.object({
 });
 export type ToolCall = z.infer<typeof ToolCall>;
 
+export const TurnContext = z.object({
+  tables: z.array(
+    z.object({
+      source: z.string().nullable().describe("The source's name. Null for an upload"),
+      name: z.string(),
+    }),
+  ),
+  terms: z.array(Id),
+  queries: z.array(Id).describe('Verified queries'),
+});
+export type TurnContext = z.infer<typeof TurnContext>;
+
 export const Turn = z.object({
   id: Id,
   conversation_id: Id,
@@ -87,6 +99,9 @@ export const Turn = z.object({
   rounds: z.array(Round),
   tool_calls: z.array(ToolCall),
   citations: z.array(Citation),
+  context: TurnContext.default({ tables: [], terms: [], queries: [] }).describe(
+    'What its first request described to the model in full, best first',
+  ),
   retry_of: Id.nullable(),
   usage: Usage,
   created_at: Timestamp,

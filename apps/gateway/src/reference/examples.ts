@@ -84,6 +84,7 @@ export const EXAMPLES = new Map([
       },
     ],
     citations: [],
+    context: { tables: [{ source: null, name: 'sales' }], terms: [], queries: [] },
     retry_of: null,
     usage,
     created_at: TIME,
