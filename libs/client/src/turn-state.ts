@@ -100,6 +100,7 @@ function fold(state: TurnState, event: TurnEvent): TurnState {
         stop_reason: event.stop_reason ?? state.stop_reason,
         answer: event.answer,
         citations: event.citations,
+        context: event.context ?? state.context,
         usage: event.usage,
       };
     default:

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Id } from './common.js';
 import { JsonObject } from './json.js';
 import { ToolResult } from './tools.js';
-import { Citation, EndStatus, StopReason, Turn, Usage } from './turns.js';
+import { Citation, EndStatus, StopReason, Turn, TurnContext, Usage } from './turns.js';
 
 const event = z.object({ turn_id: Id, cursor: z.string() });
 const callEvent = event.extend({ call_id: Id, tool_name: z.string() });
@@ -42,6 +42,7 @@ export const TurnEvent = z.discriminatedUnion('type', [
     stop_reason: StopReason.nullish(),
     answer: z.string(),
     citations: z.array(Citation),
+    context: TurnContext.optional(),
     usage: Usage,
   }),
 ]);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** How many of a column's values a profile keeps, so that one which a question names can be found. */
-export const PROFILE_VALUES = 1000;
+export const PROFILE_VALUES = 10_000;
 /** A longer value is prose and not a name. It is left out, which makes the list incomplete. */
 export const PROFILE_VALUE_CHARS = 80;
 

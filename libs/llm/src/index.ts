@@ -5,6 +5,6 @@ export { startOfBody } from './endpoint/refusal-body.js';
 export * from './faults.js';
 export type * from './model.js';
 export * from './models.js';
-export { hitLengthLimit, type ReplySink } from './parsing/index.js';
+export { hitLengthLimit, neutralise, type ReplySink } from './parsing/index.js';
 export * from './probe.js';
 export * from './tool-screen.js';
