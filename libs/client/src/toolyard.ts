@@ -13,6 +13,7 @@ import { Conversations } from './resources/conversations.js';
 import { Documents } from './resources/documents.js';
 import { Invitations } from './resources/invitations.js';
 import { Libraries } from './resources/libraries.js';
+import { Sources } from './resources/sources.js';
 import { Tables } from './resources/tables.js';
 import { Terms } from './resources/terms.js';
 import { Tools } from './resources/tools.js';
@@ -30,6 +31,7 @@ export class Toolyard {
   readonly turns: Turns;
   readonly tables: Tables;
   readonly terms: Terms;
+  readonly sources: Sources;
   readonly documents: Documents;
   readonly libraries: Libraries;
   readonly agents: Agents;
@@ -49,6 +51,7 @@ export class Toolyard {
     this.turns = new Turns(this.#http);
     this.tables = new Tables(this.#http);
     this.terms = new Terms(this.#http);
+    this.sources = new Sources(this.#http);
     this.documents = new Documents(this.#http);
     this.libraries = new Libraries(this.#http);
     this.agents = new Agents(this.#http);

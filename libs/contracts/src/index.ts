@@ -10,6 +10,7 @@ export * from './libraries.js';
 export * from './points.js';
 export * from './socket.js';
 export * from './table-profile.js';
+export * from './sources.js';
 export * from './table-requests.js';
 export * from './tables.js';
 export * from './terms.js';

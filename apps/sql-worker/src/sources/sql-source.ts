@@ -1,0 +1,29 @@
+import type { Rows, SqlDialect, TableProfile } from '@toolyard/contracts';
+import type { CappedRows, Caps } from '../connections/capped-query.js';
+
+export interface QueryOutcome extends CappedRows {
+  executionMs: number;
+  /** What the server said of the result, such as a value that it could not read as a date. */
+  warnings?: string[];
+}
+
+/** A table as its caller may see it: without hidden columns. */
+export interface CatalogueTable extends Pick<TableProfile, 'name' | 'schema' | 'primary_key' | 'joins'> {
+  columns: { name: string; type: string }[];
+}
+
+/**
+ * Tables that one statement can join, opened for one tool call: a workspace's uploads, or a PostgreSQL or MySQL
+ * database. Everything runs as that call's actor, and the call's signal cancels it.
+ */
+export interface SqlSource {
+  /** Null for the uploads. */
+  readonly name: string | null;
+  readonly dialect: SqlDialect;
+  /** As stored: the database is not asked. */
+  catalogue(): Promise<CatalogueTable[]>;
+  /** Guards one SELECT and runs it. What the model can act on is thrown as a `SqlFailure`. */
+  query(sql: string, caps?: Caps): Promise<QueryOutcome>;
+  /** A few rows of a table of the catalogue, in the order of its columns, with long text cut. */
+  sample(tableName: string): Promise<Rows['rows']>;
+}
