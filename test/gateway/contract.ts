@@ -9,10 +9,10 @@ function closed(key: string, value: any) {
   return isOpenObject ? { additionalProperties: false, ...value } : value;
 }
 
-/** Holds what a gateway really sends to its OpenAPI document. */
 /** `caller` has its replies checked against the contract. */
 export type Tour = (caller: Caller, cluster: Cluster, contract: Contract) => Promise<void>;
 
+/** Holds what a gateway really sends to its OpenAPI document. */
 export class Contract {
   private readonly ajv = new Ajv2020({ strict: false, validateFormats: false });
   private readonly tried = new Set<string>();
