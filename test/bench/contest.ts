@@ -18,6 +18,13 @@ export interface Measurement {
   peakRssMb: number;
 }
 
+const FIGURES = ['turnsPerSecond', 'p50Ms', 'p99Ms', 'cpuMsPerTurn', 'ofWhichPostgres', 'peakRssMb'] as const;
+
+export function medians(rounds: Measurement[]) {
+  const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
+  return Object.fromEntries(FIGURES.map((figure) => [figure, median(rounds.map((round) => round[figure]))]));
+}
+
 async function redisPid(url: string) {
   const redis = new Redis(url);
   const info = await redis.info('server').finally(() => redis.disconnect());

@@ -1,7 +1,6 @@
-import { contest, type Measurement } from './contest.js';
+import { contest, type Measurement, medians } from './contest.js';
 
 const PEERS = (process.env.BENCH_PEERS ?? 'toolyard,langgraph,dbos,ai-sdk,floor').split(',');
-const FIGURES = ['turnsPerSecond', 'p50Ms', 'p99Ms', 'cpuMsPerTurn', 'ofWhichPostgres', 'peakRssMb'] as const;
 
 const RATIOS = [
   ['turns a second at 32 clients', 'turnsPerSecond', 'langgraph'],
@@ -11,11 +10,6 @@ const RATIOS = [
   ['median latency with one client', 'p50Ms', 'langgraph'],
   ['peak memory', 'peakRssMb', 'langgraph'],
 ] as const;
-
-function medians(rounds: Measurement[]) {
-  const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
-  return Object.fromEntries(FIGURES.map((figure) => [figure, median(rounds.map((round) => round[figure]))]));
-}
 
 export default async function () {
   const seconds = Number(process.env.BENCH_SECONDS ?? 10);

@@ -46,6 +46,23 @@ describe.each(releases())('a database that %s wrote', (release) => {
     expect(bodyOf(await user.get(path))).toMatchObject(responses[path]);
   });
 
+  it("is its user's personal workspace, whose changes say who made them", async () => {
+    const { id } = responses['/api/me'];
+    expect(bodyOf(await user.get('/api/workspaces')).items).toMatchObject([
+      { id, role: 'owner', personal: true },
+    ]);
+    expect(bodyOf(await user.get(paths.conversation)).workspace_id).toBe(id);
+    expect(bodyOf(await user.get(`${paths.table}/changes`)).items).toMatchObject([{ user_id: id }]);
+  });
+
+  it('refuses a process that registers as 0.1.0 does', async () => {
+    const register = `INSERT INTO installation (secret_fingerprint) VALUES ('any')
+      ON CONFLICT (singleton) DO UPDATE SET singleton = true`;
+    await expect(cluster.sql(register)).rejects.toThrow(
+      'A newer release of Toolyard has upgraded this database',
+    );
+  });
+
   it('serves the image at its old address', async () => {
     const response = await fetch(cluster.url + paths.image);
     expect(response.headers.get('content-type')).toBe('image/png');

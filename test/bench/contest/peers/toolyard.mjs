@@ -9,9 +9,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { WebSocket } from 'ws';
 
-const CLI = fileURLToPath(new URL('../../../../dist/cli.js', import.meta.url));
+const PROJECT = fileURLToPath(new URL('../../../..', import.meta.url));
 
-async function launch(modelUrl) {
+async function launch(cli, modelUrl) {
   const folder = mkdtempSync(join(tmpdir(), 'toolyard-bench-'));
   const logFile = join(folder, 'log');
   const settings = {
@@ -22,7 +22,7 @@ async function launch(modelUrl) {
     RATE_LIMITS: 'requests=1000000',
   };
   const flags = process.env.BENCH_NODE_FLAGS?.split(' ') ?? [];
-  const child = spawn(process.execPath, [...flags, CLI, 'start'], {
+  const child = spawn(process.execPath, [...flags, cli, 'start'], {
     cwd: folder,
     env: { ...process.env, ...settings },
     stdio: ['ignore', openSync(logFile, 'w'), 'inherit'],
@@ -39,17 +39,19 @@ async function launch(modelUrl) {
   throw new Error(readFileSync(logFile, 'utf8'));
 }
 
-function createUser(url) {
+function createUser(cli, url) {
   const toolyard = (...args) =>
-    execFileSync(process.execPath, [CLI, ...args, '--url', url], { encoding: 'utf8', stdio: 'pipe' });
+    execFileSync(process.execPath, [cli, ...args, '--url', url], { encoding: 'utf8', stdio: 'pipe' });
   const key = toolyard('user', 'add', 'bench').trim();
   toolyard('upload', '--key', key, fileURLToPath(new URL('../sales.csv', import.meta.url)));
   return key;
 }
 
-export default async function start({ modelUrl }) {
-  const { child, url } = await launch(modelUrl);
-  const headers = { authorization: `Bearer ${createUser(url)}` };
+/** `toolyard:FOLDER` is the build in another checkout. */
+export default async function start({ modelUrl, variant: checkout = PROJECT }) {
+  const cli = join(checkout, 'dist/cli.js');
+  const { child, url } = await launch(cli, modelUrl);
+  const headers = { authorization: `Bearer ${createUser(cli, url)}` };
   const idle = [];
 
   async function connect() {
