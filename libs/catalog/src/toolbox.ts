@@ -91,9 +91,9 @@ export class Toolbox {
 
   private refuse(problem: string, grant: Grant): Admission {
     const names = this.offered(grant).map((offered) => offered.name);
-    return {
-      refusal: toolError('tool_not_found', `${problem} Tools on offer: ${names.join(', ') || 'none'}.`),
-    };
+    const advice =
+      names.length > 0 ? `Tools on offer: ${names.join(', ')}.` : 'No tools are on offer, so answer in text.';
+    return { refusal: toolError('tool_not_found', `${problem} ${advice}`) };
   }
 
   private whyUnavailable(tool: ToolDeclaration): string | undefined {

@@ -39,10 +39,10 @@ test('a turn whose model the orchestrator lacks waits for one that has it', asyn
   await enqueue();
   const turn = await enqueue();
   const setModel = (model: string) =>
-    cluster.sql(
-      "UPDATE turns SET options = (options::jsonb || jsonb_build_object('model', $2::text))::json WHERE id = $1",
-      [turn.id, model],
-    );
+    cluster.sql("UPDATE turns SET plan = plan || jsonb_build_object('model', $2::text) WHERE id = $1", [
+      turn.id,
+      model,
+    ]);
   await setModel('newer');
   hold.release();
   await cluster.process('orchestrator').waitForLog({ msg: 'model is not configured here', turn_id: turn.id });
