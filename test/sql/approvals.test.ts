@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
+import { alone } from '../support/actor.js';
 import { createStorage, type Storage } from '../support/storage.js';
 import { openWorker, type Worker } from './worker.js';
 
@@ -72,7 +73,7 @@ it('writes nothing to a table that has been replaced, or deleted and uploaded ag
   expect((await clearing.approve()).error).toBe('stale_preview');
 
   const adding = await propose('INSERT INTO items (id) VALUES (7)');
-  await worker.tables.update(user, tableId, { pg_table_name: 'others' });
+  await worker.tables.update(alone(user), tableId, { pg_table_name: 'others' });
   expect((await adding.approve()).error).toBe('stale_preview');
   await worker.load(user, 'items.csv', csv(101));
   expect((await adding.approve()).error).toBe('stale_preview');

@@ -1,5 +1,6 @@
 import { tenantSchema } from '@toolyard/tables';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { alone } from '../support/actor.js';
 import { createStorage, type Storage } from '../support/storage.js';
 import { fixture, openWorker, type Worker } from './worker.js';
 
@@ -55,7 +56,7 @@ describe('with both layers', () => {
   it.each(CASES.filter((each) => each.expect === 'ok' && each.table_name))('writes $id', async (each) => {
     const result = await run(each);
     expect(result).toMatchObject({ status: 'success', affected_rows: each.affected_rows });
-    await worker.changes.undo(user, result.change_id);
+    await worker.changes.undo(alone(user), result.change_id);
     expect(await everyRow()).toEqual(original);
   });
 

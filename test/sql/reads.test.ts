@@ -1,6 +1,7 @@
 import { isOutage } from '@toolyard/store';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { alone } from '../support/actor.js';
 import { InspectTableSchemaHandler } from '../../apps/sql-worker/src/tools/inspect-table-schema.handler.js';
 import { InspectTablesHandler } from '../../apps/sql-worker/src/tools/inspect-tables.handler.js';
 import { createStorage, type Storage } from '../support/storage.js';
@@ -174,7 +175,7 @@ describe('inspecting', () => {
 
   it('finds tables by their description, and says what there is when none fits', async () => {
     const { id } = (await worker.tables.named(user, '销售'))!;
-    await worker.tables.update(user, id, { description: 'Orders in China' });
+    await worker.tables.update(alone(user), id, { description: 'Orders in China' });
     expect((await list(user, 'china')).tables).toEqual([
       {
         pg_table_name: '销售',

@@ -2,6 +2,7 @@ import { newId } from '@toolyard/store';
 import { tenantSchema } from '@toolyard/tables';
 import pg from 'pg';
 import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
+import { alone } from '../support/actor.js';
 import { createStorage, type Storage } from '../support/storage.js';
 import { ENDLESS, untilEndless } from './sessions.js';
 import { openWorker, type Worker } from './worker.js';
@@ -56,7 +57,7 @@ it('makes the logins again after a restore on a server that lacks them', async (
   await revokeEverything();
   await storage.sql(`DROP ROLE ${loginsOf(user).join(', ')}`);
   const { id } = (await worker.tables.named(user, 'notes'))!;
-  for (const is_writable of [false, true]) await worker.tables.update(user, id, { is_writable });
+  for (const is_writable of [false, true]) await worker.tables.update(alone(user), id, { is_writable });
   await expectWorking(worker);
 });
 
@@ -103,7 +104,7 @@ it("serves others while one user's edits wait for a slow write", async () => {
     .catch(() => {});
   await untilEndless(storage, 1);
   const edits = Array.from({ length: 15 }, (_, index) =>
-    worker.tables.update(user, id, { description: `${index}` }),
+    worker.tables.update(alone(user), id, { description: `${index}` }),
   );
   expect(await worker.tables.all(await worker.createUser())).toEqual([]);
   controller.abort();

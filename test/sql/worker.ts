@@ -70,7 +70,7 @@ export async function openWorker(storage: Storage, env: Record<string, string> =
     const client = await database.connect();
     try {
       await client.query('BEGIN');
-      const loader = await TableLoader.open(client, tenants, userId);
+      const loader = await TableLoader.open(client, tenants, alone(userId));
       const fill = async (target: string) => {
         await pipeline(rows, client.query(copyFrom(`COPY ${target} FROM STDIN`)));
         return plan.rowCount;

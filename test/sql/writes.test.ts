@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { escapeLiteral } from 'pg';
 import { MAX } from 'uuid';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
+import { alone } from '../support/actor.js';
 import { createStorage, type Storage } from '../support/storage.js';
 import { openWorker, type Worker } from './worker.js';
 
@@ -19,7 +20,7 @@ let user: string;
 let tableId: string;
 
 const write = (sql: string) => worker.write(user, 'items', sql);
-const undo = ({ change_id }: any) => worker.changes.undo(user, change_id);
+const undo = ({ change_id }: any) => worker.changes.undo(alone(user), change_id);
 const rows = async () =>
   (await storage.sql(`SELECT ROW(i.*)::text FROM ${tableReference(user, 'items')} i ORDER BY 1`)).map(
     ({ row }) => row,
@@ -151,14 +152,14 @@ describe('a write', () => {
     expect((await worker.write(await worker.createUser(), 'items', 'DELETE FROM items')).error).toBe(
       'table_not_found',
     );
-    await worker.tables.update(user, tableId, { is_writable: false });
+    await worker.tables.update(alone(user), tableId, { is_writable: false });
     expect((await write('DELETE FROM items')).error).toBe('table_read_only');
     const privilege = await storage.sql(
       "SELECT has_table_privilege($1, $2, 'INSERT, UPDATE, DELETE') AS held",
       [worker.tenants.login(user, 'write'), tableReference(user, 'items')],
     );
     expect(privilege).toEqual([{ held: false }]);
-    await worker.tables.update(user, tableId, { is_writable: true });
+    await worker.tables.update(alone(user), tableId, { is_writable: true });
     expect((await write('DELETE FROM items')).affected_rows).toBe(4);
   });
 });
@@ -187,7 +188,7 @@ describe('undo', () => {
       await write('DELETE FROM items WHERE t = 2'),
     ];
     expect((await worker.load(user, 'items.csv', CSV, 'append')).row_count).toBe(5);
-    await worker.tables.update(user, tableId, { pg_table_name: 'things' });
+    await worker.tables.update(alone(user), tableId, { pg_table_name: 'things' });
     await undo(second);
     expect((await worker.read(user, 'SELECT count(*) FROM things')).rows).toEqual([[6]]);
 
@@ -202,9 +203,11 @@ describe('undo', () => {
   it("is for a writable table's owner alone", async () => {
     const change = await write('DELETE FROM items');
     const stranger = await worker.createUser();
-    await expect(worker.changes.undo(stranger, change.change_id)).rejects.toMatchObject({ status: 404 });
+    await expect(worker.changes.undo(alone(stranger), change.change_id)).rejects.toMatchObject({
+      status: 404,
+    });
     await expect(worker.changes.list(stranger, tableId, MAX, 50)).rejects.toMatchObject({ status: 404 });
-    await worker.tables.update(user, tableId, { is_writable: false });
+    await worker.tables.update(alone(user), tableId, { is_writable: false });
     await expect(undo(change)).rejects.toMatchObject({ status: 409, code: 'table_read_only' });
   });
 

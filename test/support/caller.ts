@@ -16,11 +16,17 @@ export class Caller {
     readonly url: string,
     readonly key: string,
     readonly id = '',
+    readonly workspaceId?: string,
   ) {}
 
   /** The same user at another gateway. */
   via(gateway: { url: string }) {
-    return new Caller(gateway.url, this.key, this.id);
+    return new Caller(gateway.url, this.key, this.id, this.workspaceId);
+  }
+
+  /** The same user in another workspace. */
+  in(workspaceId: string) {
+    return new Caller(this.url, this.key, this.id, workspaceId);
   }
 
   /** A string or a form goes out as it is, anything else as JSON. */
@@ -31,6 +37,7 @@ export class Caller {
       headers: {
         authorization: `Bearer ${this.key}`,
         ...(body === undefined || isForm ? {} : { 'content-type': 'application/json' }),
+        ...(this.workspaceId && { 'x-workspace-id': this.workspaceId }),
         ...headers,
       },
       body: isForm || typeof body === 'string' ? body : JSON.stringify(body),

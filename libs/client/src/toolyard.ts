@@ -106,7 +106,10 @@ export class Toolyard {
   }
 
   /** Needs `ADMIN_KEY` as the token. The user's `api_key` is shown only this once. */
-  createUser(user: { name: string; points?: number }, options?: RequestOptions): Promise<CreatedUser> {
+  createUser(
+    user: { name: string; points?: number; invites_newcomers?: boolean },
+    options?: RequestOptions,
+  ): Promise<CreatedUser> {
     return this.#http.json('POST', 'admin/users', { ...options, body: user });
   }
 }

@@ -37,6 +37,8 @@ export const ServerFrame = z.discriminatedUnion('type', [
     type: z.literal('rejected'),
     ...Refusal.shape,
     retry_after: z.int().optional().describe('Seconds'),
+    turn_id: Id.optional().describe('Of a subscription that has ended because the user left its workspace'),
+    conversation_id: Id.optional().describe('Likewise'),
   }),
   DocumentStatusEvent,
   ...TurnEvent.options,

@@ -40,7 +40,13 @@ export const Change = z.object({
   affected_rows: z.int(),
   turn_id: Id.nullable(),
   created_at: Timestamp,
+  user_id: Id.nullable().describe('Who asked for it'),
+  user_name: z.string().nullable().describe('Like the other names, null once that user is deleted'),
+  approved_by: Id.nullable().describe('Null for an import, and for a write that ran without asking'),
+  approved_by_name: z.string().nullable(),
   undone_at: Timestamp.nullable(),
+  undone_by: Id.nullable(),
+  undone_by_name: z.string().nullable(),
   can_undo: z.boolean().describe('Whether the rows that undo it are still kept'),
 });
 export type Change = z.infer<typeof Change>;

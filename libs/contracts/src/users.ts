@@ -14,20 +14,28 @@ export const ModelChoice = z.object({
 });
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
+const InvitesNewcomers = z.boolean().describe("Whether the user's invitations may make accounts");
+
 export const User = Me.extend({
   external_id: z.string().nullable().describe("The `sub` of the user's JWTs"),
   suspended: z.boolean(),
+  invites_newcomers: InvitesNewcomers,
   created_at: Timestamp,
 });
 export type User = z.infer<typeof User>;
 
 const Name = Text.trim().min(1).max(200);
 
-export const NewUser = z.object({ name: Name, points: z.int32().nonnegative().default(0) });
+export const NewUser = z.object({
+  name: Name,
+  points: z.int32().nonnegative().default(0),
+  invites_newcomers: InvitesNewcomers.optional(),
+});
 export type NewUser = z.infer<typeof NewUser>;
 
 export const UserPatch = z.object({
   name: Name.optional(),
+  invites_newcomers: InvitesNewcomers.optional(),
   suspended: z.boolean().optional().describe("Also cancels the user's turns and closes their sockets"),
 });
 export type UserPatch = z.infer<typeof UserPatch>;

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Actor } from '@toolyard/access';
 import type { Image } from '@toolyard/contracts';
 import { notFound } from '@toolyard/platform';
 import { Database, FileStore, IsoTime, requireId, type Session, statement } from '@toolyard/store';
@@ -16,15 +17,21 @@ const Row = z.object({
 });
 type Row = z.infer<typeof Row>;
 
-const StoredImage = Row.extend({ size: z.coerce.number() });
+const StoredImage = Row.extend({ workspace_id: z.string(), size: z.coerce.number() });
 export type StoredImage = z.infer<typeof StoredImage>;
 
 const ADD = statement(
   'INSERT INTO images (id, user_id, call_id, format, width, height) VALUES ($1, $2, $3, $4, $5, $6) RETURNING *',
   Row,
 );
-const FIND = statement('SELECT images.*, size FROM images JOIN files USING (id) WHERE id = $1', StoredImage);
-const LIST = statement('SELECT * FROM images WHERE user_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3', Row);
+const FIND = statement(
+  'SELECT images.*, workspace_id, size FROM images JOIN files USING (id) WHERE id = $1',
+  StoredImage,
+);
+const LIST = statement(
+  'SELECT images.* FROM images JOIN files USING (id) WHERE user_id = $1 AND workspace_id = $2 AND id < $3 ORDER BY id DESC LIMIT $4',
+  Row,
+);
 const DELETE = statement('DELETE FROM images WHERE user_id = $1 AND id = $2 RETURNING id');
 
 export interface NewImage extends ImageHeader {
@@ -52,8 +59,10 @@ export class Images {
     return this.database.first(FIND, [id]);
   }
 
-  async list(userId: string, before: string, count: number): Promise<Image[]> {
-    return (await this.database.all(LIST, [userId, before, count])).map((row) => this.describe(row));
+  async list({ user_id, workspace_id }: Actor, before: string, count: number): Promise<Image[]> {
+    return (await this.database.all(LIST, [user_id, workspace_id, before, count])).map((row) =>
+      this.describe(row),
+    );
   }
 
   async delete(userId: string, id: string): Promise<void> {

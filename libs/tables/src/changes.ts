@@ -5,6 +5,7 @@ import { Database, IsoTime, requireId, type Session, statement } from '@toolyard
 import pg from 'pg';
 import { z } from 'zod';
 import { changeTypes, typeChanges } from './column-types.js';
+import type { Editor } from './editor.js';
 import { dropKeptRows, keptReference } from './kept-rows.js';
 import { keyed, refuseKeyViolation, requireKeyColumns, setPrimaryKey } from './primary-key.js';
 import { PG_TYPES, tableReference } from './references.js';
@@ -15,7 +16,11 @@ import { Tenants } from './tenants.js';
 
 const CAN_UNDO = '(undone_at IS NULL AND (NOT table_replaced OR columns_before IS NOT NULL)) AS can_undo';
 
-const FIELDS = `c.id, kind, sql, filename, affected_rows::float8, turn_id, created_at, undone_at, ${CAN_UNDO}`;
+const nameOf = (column: string): string => `(SELECT name FROM users WHERE id = c.${column})`;
+
+const FIELDS = `c.id, kind, sql, filename, affected_rows::float8, turn_id, c.created_at, undone_at, ${CAN_UNDO},
+  user_id, ${nameOf('user_id')} AS user_name, approved_by, ${nameOf('approved_by')} AS approved_by_name,
+  undone_by, ${nameOf('undone_by')} AS undone_by_name`;
 const StoredChange = Change.extend({ created_at: IsoTime, undone_at: IsoTime.nullable() });
 
 const PAGE = statement(
@@ -50,7 +55,7 @@ const REVIVE_WRITES = statement(
 );
 const MARK_UNDONE = statement(
   `WITH spent AS (DELETE FROM change_images WHERE change_id = $1)
-   UPDATE table_changes SET undone_at = now() WHERE id = $1`,
+   UPDATE table_changes SET undone_at = now(), undone_by = $2 WHERE id = $1`,
 );
 
 const NOT_UNDONE = 'The change was not undone.';
@@ -94,12 +99,13 @@ export class Changes {
   }
 
   /** Undoing a change again changes nothing and gives the same answer, so a request can be repeated. */
-  async undo(workspaceId: string, changeId: string): Promise<Undone> {
+  async undo(editor: Editor, changeId: string): Promise<Undone> {
+    const workspaceId = editor.workspace_id;
     const id = requireId(changeId, 'change');
     const found = await this.database.first(FIND, [workspaceId, id]);
     if (!found) throw notFound('change');
 
-    return this.locks.hold(workspaceId, found.table_id, async (transaction, table) => {
+    return this.locks.hold(editor, found.table_id, async (transaction, table) => {
       const change = await transaction.one(FIND, [workspaceId, id]);
       const { kind, affected_rows } = change;
       if (change.undone) return { affected_rows };
@@ -113,7 +119,7 @@ export class Changes {
       );
       if (kind === 'replace') await this.tenants.grant(transaction, workspaceId, [table]);
       if (kind !== 'write') await dropKeptRows(transaction, workspaceId, table.id);
-      await transaction.all(MARK_UNDONE, [id]);
+      await transaction.all(MARK_UNDONE, [id, editor.user_id]);
       return { affected_rows };
     });
   }

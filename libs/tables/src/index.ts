@@ -2,6 +2,7 @@ export * from './changes.js';
 export { isWidening } from './column-types.js';
 export * from './contents/table-contents.js';
 export * from './decimals.js';
+export * from './editor.js';
 export * from './import-job.js';
 export * from './json-values.js';
 export { keyViolation, refuseKeyViolation, requireKeyColumns, setPrimaryKey } from './primary-key.js';

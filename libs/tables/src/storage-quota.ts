@@ -49,12 +49,12 @@ export class StorageQuota {
   /** A workspace that is already past the limit may still replace and extend its tables. */
   checkTables(held: number, added: number): void {
     if (added === 0 || held + added <= this.maxTables) return;
-    const message = `This would give you ${held + added} tables, and the policy's max_tables allows ${this.maxTables}. Delete some first, or append to one.`;
+    const message = `This would give the workspace ${held + added} tables, and the policy's max_tables allows ${this.maxTables}. Delete some first, or append to one.`;
     throw new ApiError(413, 'storage_limit', message);
   }
 
   refusal(): ApiError {
-    const message = `This would take you past the ${this.limitMb} MB that the policy's storage_mb allows. Delete tables, documents or images first.`;
+    const message = `This would take the workspace past the ${this.limitMb} MB that the policy's storage_mb allows. Delete tables, documents or images first.`;
     return new ApiError(413, 'storage_limit', message);
   }
 }

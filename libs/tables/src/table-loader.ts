@@ -3,6 +3,7 @@ import { ApiError } from '@toolyard/platform';
 import { newId, Session, statement } from '@toolyard/store';
 import pg from 'pg';
 import { changeTypes, typeChanges } from './column-types.js';
+import type { Editor } from './editor.js';
 import { dropKeptRows, keptName, keptReference } from './kept-rows.js';
 import { keyed, refuseKeyViolation, requireKeyColumns, setPrimaryKey } from './primary-key.js';
 import { PG_TYPES, tableReference } from './references.js';
@@ -42,8 +43,8 @@ const MARK_REPLACED = statement(
 );
 const RECORD = statement(
   `INSERT INTO table_changes
-     (id, table_id, kind, sql, filename, source_digest, affected_rows, columns_before, table_replaced)
-   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, true)`,
+     (id, table_id, kind, sql, filename, source_digest, affected_rows, columns_before, user_id, table_replaced)
+   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, true)`,
 );
 
 /** In capitals, which no user's table name has. */
@@ -57,7 +58,7 @@ const TRACKED_EVENTS = {
 };
 
 /**
- * Puts rows into a user's tables inside the caller's transaction, and enters each import in its table's history. The
+ * Puts rows into a workspace's tables inside the caller's transaction, and enters each import in its table's history. The
  * tenant must be provisioned. Rows load under another name first, so that queries and writes go on meanwhile.
  */
 export class TableLoader {
@@ -67,20 +68,23 @@ export class TableLoader {
     private readonly transaction: Session,
     private readonly tenants: Tenants,
     private readonly workspaceId: string,
-    /** The user's tables when the loader was opened. */
+    private readonly userId: string,
+    /** The workspace's tables when the loader was opened. */
     readonly tables: Table[],
   ) {
     this.staging = tableReference(workspaceId, STAGING_NAME);
   }
 
-  /** Waits for the user's other imports, so that a name that is free in `tables` stays free. */
-  static async open(client: pg.ClientBase, tenants: Tenants, workspaceId: string): Promise<TableLoader> {
+  /** Waits for the workspace's other imports, so that a name that is free in `tables` stays free. */
+  static async open(client: pg.ClientBase, tenants: Tenants, editor: Editor): Promise<TableLoader> {
+    const workspaceId = editor.workspace_id;
     const transaction = new Session(client);
     await transaction.all(LOCK_IMPORTS, [workspaceId]);
     return new TableLoader(
       transaction,
       tenants,
       workspaceId,
+      editor.user_id,
       await transaction.all(TABLES_OF_WORKSPACE, [workspaceId]),
     );
   }
@@ -194,7 +198,17 @@ export class TableLoader {
   ): Promise<void> {
     const sql = `-- ${kind}: ${JSON.stringify(filename)}`;
     const before = columnsBefore && JSON.stringify(columnsBefore);
-    await this.transaction.all(RECORD, [newId(), id, kind, sql, filename, digest, rowCount, before]);
+    await this.transaction.all(RECORD, [
+      newId(),
+      id,
+      kind,
+      sql,
+      filename,
+      digest,
+      rowCount,
+      before,
+      this.userId,
+    ]);
   }
 
   private rename(table: string, name: string): Promise<void> {

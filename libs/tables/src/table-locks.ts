@@ -3,6 +3,7 @@ import type { Table } from '@toolyard/contracts';
 import { Allowance } from '@toolyard/platform';
 import { Database, Session } from '@toolyard/store';
 import pLimit from 'p-limit';
+import { confirmEditor, type Editor } from './editor.js';
 import { lockTable } from './table-records.js';
 import { unlessBusy } from './unless-busy.js';
 
@@ -21,7 +22,7 @@ export class TableLocks {
   constructor(private readonly database: Database) {}
 
   hold<Result>(
-    workspaceId: string,
+    editor: Editor,
     tableId: string,
     work: (transaction: Session, table: Table) => Promise<Result>,
   ): Promise<Result> {
@@ -31,14 +32,15 @@ export class TableLocks {
         const transaction = new Session(client);
         await client.query('BEGIN');
         const result = await unlessBusy(transaction, async () =>
-          work(transaction, await lockTable(transaction, workspaceId, tableId)),
+          work(transaction, await lockTable(transaction, editor.workspace_id, tableId)),
         );
+        await confirmEditor(transaction, editor);
         await client.query('COMMIT');
         return result;
       } finally {
         await client.end();
       }
     };
-    return this.oneForEachUser.during(workspaceId, () => this.connections(run));
+    return this.oneForEachUser.during(editor.user_id, () => this.connections(run));
   }
 }

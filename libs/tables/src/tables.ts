@@ -4,6 +4,7 @@ import { ApiError, notFound } from '@toolyard/platform';
 import { Database, isUniqueViolation, requireId, type Session, statement } from '@toolyard/store';
 import pg from 'pg';
 import { changeTypes, isWidening, typeChanges } from './column-types.js';
+import type { Editor } from './editor.js';
 import { dropKeptRows, keptReference } from './kept-rows.js';
 import { keyed, refuseKeyViolation, setPrimaryKey } from './primary-key.js';
 import { tableReference } from './references.js';
@@ -54,8 +55,9 @@ export class Tables {
   }
 
   /** A new `pg_table_name` is made to follow the naming rules of an import. */
-  async update(workspaceId: string, id: string, edit: TablePatch): Promise<Table> {
-    return this.locks.hold(workspaceId, requireId(id, 'table'), async (transaction, old) => {
+  async update(editor: Editor, id: string, edit: TablePatch): Promise<Table> {
+    const workspaceId = editor.workspace_id;
+    return this.locks.hold(editor, requireId(id, 'table'), async (transaction, old) => {
       const {
         display_name = old.display_name,
         description = old.description,
@@ -82,8 +84,9 @@ export class Tables {
     });
   }
 
-  async delete(workspaceId: string, id: string): Promise<void> {
-    await this.locks.hold(workspaceId, requireId(id, 'table'), async (transaction, table) => {
+  async delete(editor: Editor, id: string): Promise<void> {
+    const workspaceId = editor.workspace_id;
+    await this.locks.hold(editor, requireId(id, 'table'), async (transaction, table) => {
       await transaction.all(DELETE, [table.id]);
       await transaction.client.query(
         `DROP TABLE IF EXISTS ${tableReference(workspaceId, table.pg_table_name)}, ${keptReference(workspaceId, table.id)}`,

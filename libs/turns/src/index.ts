@@ -11,6 +11,7 @@ export * from './intake/intake.js';
 export { checkModel } from './intake/query-checks.js';
 export * from './intake/retries.js';
 export type { ClientHistory, NewTurn } from './intake/turn-row.js';
+export * from './lapsed-work.js';
 export { LargeResult } from './large-result.js';
 export * from './planner.js';
 export type { Reply, RoundClaim } from './rounds/reply.js';

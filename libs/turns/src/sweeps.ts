@@ -5,6 +5,7 @@ import { Sweeper, WorkerModule } from '@toolyard/work';
 import { z } from 'zod';
 import { Approvals } from './calls/approvals.js';
 import { Calls } from './calls/calls.js';
+import { LapsedWork } from './lapsed-work.js';
 import { Rounds } from './rounds/rounds.js';
 import { TurnsModule } from './turns.module.js';
 
@@ -44,6 +45,7 @@ class Sweeps implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly rounds: Rounds,
     private readonly calls: Calls,
     private readonly approvals: Approvals,
+    private readonly lapsedWork: LapsedWork,
     private readonly files: FileStore,
     private readonly database: Database,
     private readonly settings: Settings,
@@ -53,6 +55,8 @@ class Sweeps implements OnApplicationBootstrap, OnModuleDestroy {
     this.sweeper.start([this.rounds, this.calls]);
     this.stops = [
       periodically('approval expiry', 2000, () => this.approvals.denyExpired()),
+      // A gateway may have died between a removal and the end of that member's work.
+      periodically('lapsed work', 5000, () => this.lapsedWork.end()),
       periodically('upload expiry', 60_000, () => this.files.deleteExpired()),
       periodically('retention', 10_000, () => this.applyRetention()),
     ];

@@ -15,6 +15,7 @@ import { Intake } from './intake/intake.js';
 import { Planner } from './planner.js';
 import { Retries } from './intake/retries.js';
 import { Starts } from './intake/starts.js';
+import { LapsedWork } from './lapsed-work.js';
 import { Endings } from './rounds/endings.js';
 import { FanOuts } from './rounds/fan-outs.js';
 import { Rounds } from './rounds/rounds.js';
@@ -33,6 +34,7 @@ const services = [
   Approvals,
   Invocations,
   Cancellation,
+  LapsedWork,
   TurnFeed,
   ConversationFeed,
   LogRemoval,

@@ -38,7 +38,11 @@ Ctrl-C stops it.
 async function firstUserKey(url: string, dataDir: DataDir, adminKey: string): Promise<string> {
   const keys = dataDir.provideKeys();
   if (keys.first_user && !(await isRevoked(url, keys.first_user))) return keys.first_user;
-  const { api_key } = await new Toolyard({ url, token: adminKey }).createUser({ name: 'me' });
+  // The first user is the operator, who may let colleagues in.
+  const { api_key } = await new Toolyard({ url, token: adminKey }).createUser({
+    name: 'me',
+    invites_newcomers: true,
+  });
   dataDir.keys.write({ ...keys, first_user: api_key });
   return api_key;
 }

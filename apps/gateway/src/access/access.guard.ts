@@ -4,6 +4,7 @@ import type { Request, Response } from 'express';
 import { Access, type Place, WORKSPACE } from './access.js';
 import { Authenticator, bearerToken, unauthorized } from './authenticator.js';
 import { AUDIENCE, type Audience, type Requirement, WORKSPACE_HEADER } from './decorators.js';
+import { MemberWatch } from './member-watch.js';
 import { RequestLimit } from './request-limit.js';
 
 function placeIn(request: Request, { resource }: Requirement): Place {
@@ -18,6 +19,7 @@ export class AccessGuard implements CanActivate {
     private readonly reflector: Reflector,
     private readonly authenticator: Authenticator,
     private readonly access: Access,
+    private readonly watch: MemberWatch,
     private readonly limit: RequestLimit,
   ) {}
 
@@ -35,12 +37,15 @@ export class AccessGuard implements CanActivate {
       throw unauthorized('This route needs ADMIN_KEY, as "Authorization: Bearer KEY".');
     }
 
-    const { locals } = context.switchToHttp().getResponse<Response>();
+    const response = context.switchToHttp().getResponse<Response>();
     const caller = await this.authenticator.identify(token);
     await this.limit.spend(caller.id);
-    locals.caller = caller;
-    if (audience !== 'user')
-      locals.actor = await this.access.require(caller, audience.permission, placeIn(request, audience));
+    response.locals.caller = caller;
+    if (audience === 'user') return true;
+
+    const actor = await this.access.require(caller, audience.permission, placeIn(request, audience));
+    response.locals.actor = actor;
+    this.watch.holdRequest(response, actor, audience.permission);
     return true;
   }
 }

@@ -1,16 +1,27 @@
 import { Global, Module } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
 import { MessagingModule } from '@toolyard/messaging';
+import { TurnsModule } from '@toolyard/turns';
 import { Access } from './access.js';
 import { AccessGuard } from './access.guard.js';
 import { Authenticator } from './authenticator.js';
+import { ClaimedWorkspaces } from './claimed-workspaces.js';
 import { Jwts } from './jwts.js';
+import { MemberWatch } from './member-watch.js';
 import { RequestLimit } from './request-limit.js';
 
 @Global()
 @Module({
-  imports: [MessagingModule],
-  providers: [Access, Authenticator, Jwts, RequestLimit, { provide: APP_GUARD, useClass: AccessGuard }],
-  exports: [Access, Authenticator, RequestLimit],
+  imports: [MessagingModule, TurnsModule],
+  providers: [
+    Access,
+    Authenticator,
+    ClaimedWorkspaces,
+    Jwts,
+    MemberWatch,
+    RequestLimit,
+    { provide: APP_GUARD, useClass: AccessGuard },
+  ],
+  exports: [Access, Authenticator, MemberWatch, RequestLimit],
 })
 export class AccessModule {}

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { type Actor, may, type Permission, PERMISSIONS, roleTooLow } from '@toolyard/access';
+import { type Actor, type Permission, refusalOf } from '@toolyard/access';
 import { Role } from '@toolyard/contracts';
-import { ApiError, notFound } from '@toolyard/platform';
+import { notFound } from '@toolyard/platform';
 import { Database, requireId, type Statement, statement } from '@toolyard/store';
 import { z } from 'zod';
 import type { Caller } from './authenticator.js';
@@ -9,16 +9,19 @@ import type { Caller } from './authenticator.js';
 const Membership = z.object({ workspace_id: z.string(), role: Role });
 type Membership = z.infer<typeof Membership>;
 
+const Found = Membership.extend({ by_claim: z.boolean() });
+
 /** A kind of thing that is addressed by its id, and belongs to a workspace. */
 export interface Resource {
   noun: string;
-  membership: Statement<Membership>;
+  membership: Statement<z.infer<typeof Found>>;
 }
 
 /** `sql` gives the `workspace_id` of the id `$1`. For what is private, it also tests the caller's id, `$2`. */
 export function resource(noun: string, sql: string): Resource {
-  const text = `SELECT workspace_id, role FROM (${sql}) found JOIN members USING (workspace_id) WHERE members.user_id = $2`;
-  return { noun, membership: statement(text, Membership) };
+  const text = `SELECT workspace_id, role, claimed_at IS NOT NULL AS by_claim
+    FROM (${sql}) found JOIN members USING (workspace_id) WHERE members.user_id = $2`;
+  return { noun, membership: statement(text, Found) };
 }
 
 export const WORKSPACE = resource('workspace', 'SELECT $1::uuid AS workspace_id');
@@ -39,12 +42,8 @@ export class Access {
   /** A non-member learns nothing: they get the 404 of a thing that doesn't exist. */
   async require(caller: Caller, permission: Permission, place: Place): Promise<Actor> {
     const { workspace_id, role } = await this.membership(caller, place);
-    if (!may(role, permission))
-      throw new ApiError(
-        403,
-        'forbidden',
-        `This is not allowed. ${roleTooLow(role, PERMISSIONS[permission])}`,
-      );
+    const refusal = refusalOf(role, permission);
+    if (refusal) throw refusal;
     return {
       user_id: caller.id,
       external_id: caller.externalId,
@@ -62,7 +61,9 @@ export class Access {
   private async membership({ id: userId, confinedTo }: Caller, [kind, id]: Place): Promise<Membership> {
     if (id == null) return confinedTo ?? { workspace_id: userId, role: 'owner' };
     const found = await this.database.first(kind.membership, [requireId(id, kind.noun), userId]);
-    if (!found || (confinedTo && confinedTo.workspace_id !== found.workspace_id)) throw notFound(kind.noun);
+    // Only a token that names it opens a workspace of JWTs. We never hear that its issuer has removed someone.
+    if (!found || (confinedTo ? confinedTo.workspace_id !== found.workspace_id : found.by_claim))
+      throw notFound(kind.noun);
     return confinedTo ?? found;
   }
 }

@@ -5,6 +5,7 @@ import { ApiError, Settings } from '@toolyard/platform';
 import { Database, newId, statement } from '@toolyard/store';
 import { z } from 'zod';
 import { hashKey } from './api-keys.js';
+import { ClaimedWorkspaces } from './claimed-workspaces.js';
 import { Jwts } from './jwts.js';
 
 /** Who is calling, and what that rests on. */
@@ -56,6 +57,7 @@ export class Authenticator {
   constructor(
     private readonly database: Database,
     private readonly jwts: Jwts,
+    private readonly workspaces: ClaimedWorkspaces,
     settings: Settings,
   ) {
     this.adminKeyHash = Buffer.from(hashKey(settings.require('ADMIN_KEY')));
@@ -72,10 +74,17 @@ export class Authenticator {
       ? await this.accountOfSubject(claims.sub, claims.name)
       : await this.accountOfKey(token);
     if (account.suspended) throw new ApiError(403, 'suspended', 'The operator has suspended this user.');
+
+    const claimed = claims?.workspace;
+    const issuedAt = new Date(Math.min((claims?.iat ?? Infinity) * 1000, Date.now()));
     return {
       id: account.id,
       externalId: account.external_id,
-      attributes: {},
+      attributes: claims?.attributes ?? {},
+      confinedTo: claimed && {
+        workspace_id: await this.workspaces.enter(account.id, claimed, issuedAt),
+        role: claimed.role,
+      },
       keyId: account.key_id,
       expiresAt: claims && claims.exp * 1000,
     };

@@ -4,6 +4,7 @@ import { ApiError, logger, messageOf, Settings } from '@toolyard/platform';
 import type { JWTVerifyGetKey, JWTVerifyResult } from 'jose';
 import { z } from 'zod';
 import { unavailable } from '../http/refusal.js';
+import { type NamedClaims, readNamedClaims, refusedJwt } from './claims.js';
 
 /** How far the issuer's clock may be ahead of ours. */
 const CLOCK_SKEW_SECONDS = 60;
@@ -11,13 +12,10 @@ const CLOCK_SKEW_SECONDS = 60;
 const Claims = z.object({
   sub: Text.min(1).max(255),
   exp: z.number(),
+  iat: z.number().nonnegative().optional().catch(undefined),
   name: Text.trim().min(1).max(200).optional().catch(undefined),
 });
-type Claims = z.infer<typeof Claims>;
-
-function refused(reason: string): ApiError {
-  return new ApiError(401, 'unauthorized', `The JWT was refused: ${reason}.`);
-}
+type Claims = z.infer<typeof Claims> & NamedClaims;
 
 @Injectable()
 export class Jwts {
@@ -31,13 +29,13 @@ export class Jwts {
     if (!(JWT_SECRET || JWKS_URL) || !token.includes('.')) return undefined;
 
     const { payload } = await this.check(token).catch((error: unknown) => {
-      throw error instanceof ApiError ? error : refused(messageOf(error));
+      throw error instanceof ApiError ? error : refusedJwt(messageOf(error));
     });
     const claims = Claims.safeParse(payload);
-    if (!claims.success) throw refused('"sub" must be a string of 1 to 255 characters');
+    if (!claims.success) throw refusedJwt('"sub" must be a string of 1 to 255 characters');
     // jose extends `exp` by the tolerance too, but sockets and streams end at `exp` itself.
-    if (claims.data.exp * 1000 <= Date.now()) throw refused('its "exp" has passed');
-    return claims.data;
+    if (claims.data.exp * 1000 <= Date.now()) throw refusedJwt('its "exp" has passed');
+    return { ...claims.data, ...readNamedClaims(payload, this.settings.env) };
   }
 
   private async check(token: string): Promise<JWTVerifyResult> {
@@ -65,7 +63,7 @@ export class Jwts {
     const { JWT_SECRET, JWKS_URL } = this.settings.env;
     const isHmac = header.alg.startsWith('HS');
     if (isHmac && JWT_SECRET) return Buffer.from(JWT_SECRET);
-    if (isHmac || !JWKS_URL) throw refused(`no key is set for the algorithm ${header.alg}`);
+    if (isHmac || !JWKS_URL) throw refusedJwt(`no key is set for the algorithm ${header.alg}`);
 
     const { createRemoteJWKSet, errors } = await import('jose');
     this.remoteKeys ??= createRemoteJWKSet(new URL(JWKS_URL));

@@ -32,6 +32,6 @@ export class ChangesController {
   @Post('changes/:id/undo')
   @Operation({ summary: 'Undo a change, unless its rows have changed since', returns: Undone })
   undo(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<Undone> {
-    return this.changes.undo(actor.workspace_id, id);
+    return this.changes.undo(actor, id);
   }
 }

@@ -42,7 +42,7 @@ export class ImagesController {
     returns: pageOf(Image),
   })
   list(@CurrentActor() actor: Actor, @Query({ schema: PageQuery }) page: PageQuery): Promise<Page<Image>> {
-    return pageById(page, (before, count) => this.images.list(actor.user_id, before, count));
+    return pageById(page, (before, count) => this.images.list(actor, before, count));
   }
 
   @Requires('ask', IMAGE)

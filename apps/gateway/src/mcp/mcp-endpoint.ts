@@ -46,7 +46,7 @@ export class McpEndpoint {
     const offer = { tools: await this.tools.offered(plan), instructions: plan.instructions };
     const { exchange } = await import('./mcp-exchange.js');
 
-    await this.connections.during({ kind: 'wait', caller, response, finishes: true }, ({ signal }) =>
+    await this.connections.during({ kind: 'wait', caller, actor, response, finishes: true }, ({ signal }) =>
       exchange(
         request,
         response,

@@ -21,13 +21,16 @@ export class Completions {
 
   answer(caller: Caller, request: ChatRequest, options: ChatOptions, response: Response): Promise<void> {
     const kind = request.stream ? 'sse' : 'wait';
-    return this.connections.during({ kind, caller, response, finishes: true }, async ({ signal }) => {
-      const head = await this.turns.start(request, options);
-      response.set({ 'X-Turn-Id': head.id, 'X-Request-Id': head.id });
-      const replies = new Replies(head.id, request);
-      if (request.stream) await this.stream(head, replies, response, signal);
-      else response.json(replies.whole(await this.turns.finish(head, signal)));
-    });
+    return this.connections.during(
+      { kind, caller, actor: options.actor, response, finishes: true },
+      async ({ signal }) => {
+        const head = await this.turns.start(request, options);
+        response.set({ 'X-Turn-Id': head.id, 'X-Request-Id': head.id });
+        const replies = new Replies(head.id, request);
+        if (request.stream) await this.stream(head, replies, response, signal);
+        else response.json(replies.whole(await this.turns.finish(head, signal)));
+      },
+    );
   }
 
   private async stream(

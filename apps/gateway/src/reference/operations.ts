@@ -29,6 +29,7 @@ export const TAGS = new Map([
   ['agents', /^\/api\/agents/],
   ['tools', /^\/api\/tools/],
   ['images', /^(\/api)?\/images/],
+  ['workspaces', /^\/api\/(workspaces|invitations)/],
   ['account', /^\/api\/(?!admin)/],
   ['integrations', /^\/(v1|mcp)/],
   ['admin', /^\/api\/admin/],

@@ -1,6 +1,7 @@
 import type { ApiError, Release, Settings } from '@toolyard/platform';
 import type { ConversationFeed, TurnFeed } from '@toolyard/turns';
 import { type Authenticator, unauthorized } from '../access/authenticator.js';
+import type { MemberWatch } from '../access/member-watch.js';
 import { refusalBody, toApiError } from '../http/refusal.js';
 import type { Connection, Connections, EndReason } from '../streams/connections.js';
 import type { InFlight } from '../streams/in-flight.js';
@@ -25,6 +26,7 @@ export interface SessionServices {
   settings: Settings;
   authenticator: Authenticator;
   connections: Connections;
+  members: MemberWatch;
   inFlight: InFlight;
   requests: SocketRequests;
   turnFeed: TurnFeed;
@@ -50,8 +52,8 @@ export class Session {
     private readonly peer: Peer,
     private readonly services: SessionServices,
   ) {
-    const { inFlight, turnFeed, conversationFeed } = services;
-    this.subscriptions = new Subscriptions(peer, inFlight, turnFeed, conversationFeed, (step) =>
+    const { inFlight, turnFeed, conversationFeed, members } = services;
+    this.subscriptions = new Subscriptions(peer, inFlight, turnFeed, conversationFeed, members, (step) =>
       this.order.alone(step),
     );
     this.largeFrames = new LargeFrames(peer, (signal) => this.takeRoom(signal));
@@ -136,12 +138,16 @@ export class Session {
       const end = (reason: EndReason): void => this.close(...CLOSINGS[reason]);
       const connection: Connection = { kind: 'websocket', caller, end };
       this.signedIn = { token, connection, forget: this.services.connections.add(connection) };
-    } else if (caller.id === this.signedIn.connection.caller.id) {
-      this.signedIn.token = token;
-      this.signedIn.connection.caller = caller;
-    } else {
-      throw unauthorized("This token is another user's. Open a new socket for it.");
+      return;
     }
+    const before = this.signedIn.connection.caller;
+    if (caller.id !== before.id)
+      throw unauthorized("This token is another user's. Open a new socket for it.");
+    // The subscriptions were opened within the reach of the first token.
+    if (caller.confinedTo?.workspace_id !== before.confinedTo?.workspace_id)
+      throw unauthorized('This token is for another workspace. Open a new socket for it.');
+    this.signedIn.token = token;
+    this.signedIn.connection.caller = caller;
   }
 
   private reject(id: RequestId, refusal: ApiError): Promise<void> {

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Permission } from '@toolyard/access';
 import type { ClientFrame } from '@toolyard/contracts';
 import { ApiError } from '@toolyard/platform';
 import { Approvals, Cancellation, Intake, type TurnHead, TurnReader } from '@toolyard/turns';
@@ -48,7 +49,10 @@ export class SocketRequests {
         await this.cancellation.cancelTurn(await this.ownTurn(client.caller, frame.turn_id));
         break;
       case 'approve':
-        await this.approvals.decide(await this.ownTurn(client.caller, frame.turn_id), frame);
+        await this.approvals.decide(
+          await this.ownTurn(client.caller, frame.turn_id, frame.approved ? 'tool.write' : 'ask'),
+          frame,
+        );
         break;
     }
     await client.peer.answer({ type: 'ok', id: frame.id });
@@ -89,16 +93,16 @@ export class SocketRequests {
     if (turn_id !== undefined) head = await this.ownTurn(caller, turn_id);
     else if (conversation_id === undefined) throw noTarget();
     else {
-      await this.access.require(caller, 'ask', [CONVERSATION, conversation_id]);
-      await subscriptions.watch(conversation_id.toLowerCase());
+      const actor = await this.access.require(caller, 'ask', [CONVERSATION, conversation_id]);
+      await subscriptions.watch(actor, conversation_id.toLowerCase());
     }
 
     if (id !== undefined) await peer.answer({ type: 'ok', id });
     if (head) subscriptions.follow(head, after ?? undefined);
   }
 
-  private async ownTurn(caller: Caller, id: string): Promise<TurnHead> {
-    await this.access.require(caller, 'ask', [TURN, id]);
+  private async ownTurn(caller: Caller, id: string, permission: Permission = 'ask'): Promise<TurnHead> {
+    await this.access.require(caller, permission, [TURN, id]);
     return this.reader.head(id);
   }
 

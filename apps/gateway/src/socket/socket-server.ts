@@ -6,6 +6,7 @@ import { ApiError, Settings } from '@toolyard/platform';
 import { ConversationFeed, TurnFeed } from '@toolyard/turns';
 import { WebSocketServer } from 'ws';
 import { Authenticator, bearerToken } from '../access/authenticator.js';
+import { MemberWatch } from '../access/member-watch.js';
 import { MB } from '../http/input.js';
 import { originRefusal } from '../http/origins.js';
 import { refusalBody } from '../http/refusal.js';
@@ -65,6 +66,7 @@ export class SocketServer implements OnModuleInit, OnModuleDestroy {
     private readonly settings: Settings,
     authenticator: Authenticator,
     connections: Connections,
+    members: MemberWatch,
     inFlight: InFlight,
     requests: SocketRequests,
     turnFeed: TurnFeed,
@@ -75,6 +77,7 @@ export class SocketServer implements OnModuleInit, OnModuleDestroy {
       settings,
       authenticator,
       connections,
+      members,
       inFlight,
       requests,
       turnFeed,

@@ -1,5 +1,8 @@
+import type { Actor } from '@toolyard/access';
 import { ApiError, faultOf, logger } from '@toolyard/platform';
 import type { ConversationFeed, TurnFeed, TurnHead } from '@toolyard/turns';
+import type { MemberWatch } from '../access/member-watch.js';
+import { refusalBody } from '../http/refusal.js';
 import { type InFlight, isSmall } from '../streams/in-flight.js';
 import { CLOSE, type Peer } from './peer.js';
 
@@ -23,6 +26,7 @@ export class Subscriptions {
     private readonly inFlight: InFlight,
     private readonly turnFeed: TurnFeed,
     private readonly conversationFeed: ConversationFeed,
+    private readonly members: MemberWatch,
     /** Runs a step after the socket's earlier requests have been answered. */
     private readonly inOrder: (step: () => void) => void,
   ) {}
@@ -37,7 +41,13 @@ export class Subscriptions {
     const following = { conversationId: head.conversation_id, controller: new AbortController() };
     this.turns.set(head.id, following);
     this.remember(head.id);
+    const release = this.members.hold(head, 'ask', (refusal) => {
+      if (this.turns.get(head.id) !== following) return;
+      this.unfollow(head.id);
+      this.tellEnded({ turn_id: head.id }, refusal);
+    });
     void this.relay(head, after, following.controller.signal).finally(() => {
+      release();
       if (this.turns.get(head.id) === following) this.turns.delete(head.id);
     });
   }
@@ -47,7 +57,7 @@ export class Subscriptions {
     this.turns.delete(turnId);
   }
 
-  async watch(conversationId: string): Promise<void> {
+  async watch(actor: Actor, conversationId: string): Promise<void> {
     if (this.conversations.has(conversationId)) return;
     if (this.conversations.size >= MAX_CONVERSATIONS) {
       const message = `A socket follows at most ${MAX_CONVERSATIONS} conversations. Unsubscribe from some.`;
@@ -62,7 +72,14 @@ export class Subscriptions {
           if (isNew && this.conversations.has(conversationId)) this.follow(head);
         }),
     });
-    this.conversations.set(conversationId, stop);
+    const release = this.members.hold(actor, 'ask', (refusal) => {
+      this.unwatch(conversationId);
+      this.tellEnded({ conversation_id: conversationId }, refusal);
+    });
+    this.conversations.set(conversationId, () => {
+      stop();
+      release();
+    });
   }
 
   unwatch(conversationId: string): void {
@@ -78,6 +95,13 @@ export class Subscriptions {
   clear(): void {
     for (const turnId of this.turns.keys()) this.unfollow(turnId);
     for (const conversationId of this.conversations.keys()) this.unwatch(conversationId);
+  }
+
+  private tellEnded(
+    subscription: { turn_id: string } | { conversation_id: string },
+    refusal: ApiError,
+  ): void {
+    void this.peer.answer({ type: 'rejected', ...subscription, ...refusalBody(refusal) });
   }
 
   private remember(turnId: string): void {

@@ -5,7 +5,8 @@ import { ApiError, periodically, Settings } from '@toolyard/platform';
 import { Database, statement } from '@toolyard/store';
 import { Gauge } from 'prom-client';
 import { z } from 'zod';
-import type { Caller } from '../access/authenticator.js';
+import type { Actor, Caller } from '../access/decorators.js';
+import { MemberWatch } from '../access/member-watch.js';
 import { unavailable } from '../http/refusal.js';
 
 const CHANNEL = 'access';
@@ -34,6 +35,7 @@ export interface Connection {
 }
 
 interface LongRequest extends Omit<Connection, 'end'> {
+  actor: Actor;
   response: ServerResponse;
   /** Its client can't resume, so it may finish after its JWT has expired and while the gateway drains. */
   finishes?: boolean;
@@ -49,6 +51,7 @@ export class Connections implements OnModuleInit, OnModuleDestroy {
   constructor(
     private readonly database: Database,
     private readonly signals: Signals,
+    private readonly members: MemberWatch,
     private readonly settings: Settings,
   ) {}
 
@@ -81,7 +84,7 @@ export class Connections implements OnModuleInit, OnModuleDestroy {
 
   /** Runs a long request. `ending` is aborted when the client goes, or the request has to end. */
   async during<Result>(
-    { kind, caller, response, finishes }: LongRequest,
+    { kind, caller, actor, response, finishes }: LongRequest,
     run: (ending: AbortController) => Promise<Result>,
   ): Promise<Result> {
     const ending = new AbortController();
@@ -91,7 +94,18 @@ export class Connections implements OnModuleInit, OnModuleDestroy {
     const forget = this.add({ kind, caller, end });
     if (response.closed) ending.abort();
     response.once('close', () => ending.abort());
-    return run(ending).finally(forget);
+    let lapse: ApiError | undefined;
+    this.members.holdRequest(response, actor, 'ask', (refusal) => {
+      lapse = refusal;
+      ending.abort(refusal);
+    });
+    try {
+      return await run(ending);
+    } catch (error) {
+      throw lapse ?? error;
+    } finally {
+      forget();
+    }
   }
 
   /** After a user has lost a key or their access: makes every gateway look at once. */

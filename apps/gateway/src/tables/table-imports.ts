@@ -8,6 +8,7 @@ import { Database, FileStore, isOutage, statement } from '@toolyard/store';
 import { IMPORT_WORK, importChannel, ImportOutcome } from '@toolyard/tables';
 import { Dispatcher } from '@toolyard/work';
 import { z } from 'zod';
+import { MemberWatch } from '../access/member-watch.js';
 import { type UploadedFile, Uploads } from '../uploads/uploads.js';
 
 const INSERT = statement('INSERT INTO imports (file_id, filename, options) VALUES ($1, $2, $3)');
@@ -25,6 +26,7 @@ export class TableImports {
     private readonly database: Database,
     private readonly dispatcher: Dispatcher,
     private readonly signals: Signals,
+    private readonly watch: MemberWatch,
     private readonly settings: Settings,
   ) {}
 
@@ -39,12 +41,16 @@ export class TableImports {
       fields,
     } = await this.uploads.receive(request, actor, rules);
     await this.submit(actor.user_id, file, fields);
-    const outcome = (await this.wait(file.id, gone)) ?? (await this.cancel(file.id));
+    const lapse = new AbortController();
+    const release = this.watch.hold(actor, 'table.write', (refusal) => lapse.abort(refusal));
+    const waited = await this.wait(file.id, AbortSignal.any([gone, lapse.signal])).finally(release);
+    const outcome = waited ?? (await this.cancel(file.id));
     await this.files.delete([file.id]).catch((error: unknown) => {
       logger.warn({ cause: messageOf(error) }, 'could not delete an imported file; it will expire');
     });
 
     if (!outcome) {
+      lapse.signal.throwIfAborted();
       const advice = `Check that a worker is serving the queue ${IMPORT_WORK.queue}.`;
       throw new ApiError(
         503,

@@ -81,14 +81,14 @@ export class TablesController {
     @Param('id') id: string,
     @Body({ schema: TablePatch }) patch: TablePatch,
   ): Promise<Table> {
-    return this.tables.update(actor.workspace_id, id, patch);
+    return this.tables.update(actor, id, patch);
   }
 
   @Requires('table.write', TABLE)
   @Delete(':id')
   @Operation({ summary: 'Delete a table with its history of changes', status: 204 })
   delete(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<void> {
-    return this.tables.delete(actor.workspace_id, id);
+    return this.tables.delete(actor, id);
   }
 
   @Requires('table.read', TABLE)
@@ -99,7 +99,7 @@ export class TablesController {
     @Param('id') id: string,
     @Query({ schema: RowsQuery }) { limit }: RowsQuery,
   ): Promise<Rows> {
-    return this.contents.firstRows(actor.workspace_id, id, limit);
+    return this.contents.firstRows(actor, id, limit);
   }
 
   @Requires('table.read', TABLE)

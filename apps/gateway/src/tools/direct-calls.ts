@@ -14,11 +14,14 @@ export class DirectCalls {
   ) {}
 
   invoke(caller: Caller, response: Response, call: NewInvocation): Promise<Invocation> {
-    return this.connections.during({ kind: 'wait', caller, response, finishes: true }, async ({ signal }) => {
-      const callId = await this.invocations.start(call);
-      const result = await this.invocations.result(callId, signal);
-      if (!result) throw unauthorized('Access was revoked while the call ran.');
-      return { call_id: callId, result };
-    });
+    return this.connections.during(
+      { kind: 'wait', caller, actor: call.actor, response, finishes: true },
+      async ({ signal }) => {
+        const callId = await this.invocations.start(call);
+        const result = await this.invocations.result(callId, signal);
+        if (!result) throw unauthorized('Access was revoked while the call ran.');
+        return { call_id: callId, result };
+      },
+    );
   }
 }

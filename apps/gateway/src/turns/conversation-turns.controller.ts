@@ -57,6 +57,6 @@ export class ConversationTurnsController {
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<void> {
     const turn = { actor, conversationId, idempotencyKey, query };
-    return this.watcher.stream(user, response, () => this.intake.accept(turn));
+    return this.watcher.stream(user, actor, response, () => this.intake.accept(turn));
   }
 }

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { Settings } from '@toolyard/platform';
+import { ApiError, Settings } from '@toolyard/platform';
 import { TurnFeed, type TurnHead } from '@toolyard/turns';
 import type { Response } from 'express';
-import type { Caller } from '../access/decorators.js';
+import type { Actor, Caller } from '../access/decorators.js';
 import { Connections } from '../streams/connections.js';
 import { EventStream } from '../streams/event-stream.js';
 import { InFlight, isSmall } from '../streams/in-flight.js';
@@ -20,11 +20,12 @@ export class TurnWatcher {
   /** `findTurn` runs once the stream is admitted, so that a refused request starts no turn. */
   stream(
     caller: Caller,
+    actor: Actor,
     response: Response,
     findTurn: () => Promise<TurnHead>,
     after?: string,
   ): Promise<void> {
-    return this.connections.during({ kind: 'sse', caller, response }, async (ending) => {
+    return this.connections.during({ kind: 'sse', caller, actor, response }, async (ending) => {
       const head = await findTurn();
       const events = new EventStream(response.set('X-Turn-Id', head.id), this.settings);
       const { signal } = ending;
@@ -43,10 +44,11 @@ export class TurnWatcher {
     });
   }
 
-  wait(caller: Caller, response: Response, head: TurnHead, seconds: number): Promise<void> {
-    return this.connections.during({ kind: 'wait', caller, response }, async (ending) => {
+  wait(caller: Caller, actor: Actor, response: Response, head: TurnHead, seconds: number): Promise<void> {
+    return this.connections.during({ kind: 'wait', caller, actor, response }, async (ending) => {
       const timer = setTimeout(() => ending.abort(), seconds * 1000);
       await this.feed.untilAtRest(head, ending.signal).finally(() => clearTimeout(timer));
+      if (ending.signal.reason instanceof ApiError) throw ending.signal.reason;
     });
   }
 }

@@ -2,7 +2,7 @@ import { Body, Controller, Get, Param, Post, Query, Res } from '@nestjs/common';
 import { Decision, EventsQuery, hasEnded, Turn, TurnEvent, WaitQuery } from '@toolyard/contracts';
 import { Approvals, Cancellation, Retries, TurnReader } from '@toolyard/turns';
 import type { Response } from 'express';
-import { TURN } from '../access/access.js';
+import { Access, TURN } from '../access/access.js';
 import { type Actor, type Caller, CurrentActor, CurrentUser, Requires } from '../access/decorators.js';
 import { LongPoll } from '../http/json-replies.js';
 import { Operation } from '../http/operation.js';
@@ -12,6 +12,7 @@ import { TurnWatcher } from './turn-watcher.js';
 @Controller('api/turns/:id')
 export class TurnsController {
   constructor(
+    private readonly access: Access,
     private readonly reader: TurnReader,
     private readonly watcher: TurnWatcher,
     private readonly retries: Retries,
@@ -24,12 +25,13 @@ export class TurnsController {
   @Operation({ summary: 'Get a turn, or wait for it', returns: Turn })
   async get(
     @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Res({ passthrough: true }) response: Response,
     @Param('id') id: string,
     @Query({ schema: WaitQuery }) { wait }: WaitQuery,
   ): Promise<Turn> {
     const head = await this.reader.head(id);
-    if (wait && !hasEnded(head.status)) await this.watcher.wait(user, response, head, wait);
+    if (wait && !hasEnded(head.status)) await this.watcher.wait(user, actor, response, head, wait);
     return this.reader.get(head);
   }
 
@@ -41,12 +43,13 @@ export class TurnsController {
   })
   events(
     @CurrentUser() user: Caller,
+    @CurrentActor() actor: Actor,
     @Res() response: Response,
     @Param('id') id: string,
     @Query({ schema: EventsQuery }) { after }: EventsQuery,
   ): Promise<void> {
     const cursor = response.req.get('Last-Event-ID') || after;
-    return this.watcher.stream(user, response, () => this.reader.head(id), cursor);
+    return this.watcher.stream(user, actor, response, () => this.reader.head(id), cursor);
   }
 
   @Post('cancel')
@@ -65,7 +68,12 @@ export class TurnsController {
 
   @Post('approvals')
   @Operation({ summary: 'Approve or deny a write', returns: Turn })
-  async decide(@Param('id') id: string, @Body({ schema: Decision }) decision: Decision): Promise<Turn> {
+  async decide(
+    @CurrentUser() user: Caller,
+    @Param('id') id: string,
+    @Body({ schema: Decision }) decision: Decision,
+  ): Promise<Turn> {
+    if (decision.approved) await this.access.require(user, 'tool.write', [TURN, id]);
     const head = await this.reader.head(id);
     await this.approvals.decide(head, decision);
     return this.reader.get(head);

@@ -34,7 +34,7 @@ export class UsersController {
   }
 
   @Delete(':id')
-  @Operation({ summary: 'Delete a user, with all their data and database logins', status: 204 })
+  @Operation({ summary: 'Delete a user, with their conversations and their personal workspace', status: 204 })
   delete(@Param('id') id: string): Promise<void> {
     return this.users.delete(id);
   }

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { TablesModule } from '@toolyard/tables';
 import { TurnsModule } from '@toolyard/turns';
 import { StreamsModule } from '../streams/streams.module.js';
+import { WorkspacesModule } from '../workspaces/workspaces.module.js';
 import { AccountController } from './account.controller.js';
 import { KeysController } from './keys.controller.js';
 import { Keys } from './keys.js';
@@ -11,7 +12,7 @@ import { UsersController } from './users.controller.js';
 import { Users } from './users.js';
 
 @Module({
-  imports: [TurnsModule, TablesModule, StreamsModule],
+  imports: [TurnsModule, TablesModule, StreamsModule, WorkspacesModule],
   controllers: [AccountController, SignInController, UsersController, KeysController],
   providers: [Users, Keys, SignInCodes],
 })

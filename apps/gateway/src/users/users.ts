@@ -1,19 +1,28 @@
 import { Injectable } from '@nestjs/common';
 import type { CreatedUser, NewUser, Page, User, UserPatch, UserQuery } from '@toolyard/contracts';
 import { logger, notFound } from '@toolyard/platform';
-import { ApiKeyEntity, Database, newId, requireId, statement, UserEntity } from '@toolyard/store';
+import { Database, requireId, statement, UserEntity } from '@toolyard/store';
 import { Tenants } from '@toolyard/tables';
 import { Cancellation, LogRemoval } from '@toolyard/turns';
 import { LessThan, type Repository } from 'typeorm';
 import { z } from 'zod';
-import { hashKey, newApiKey } from '../access/api-keys.js';
 import { pageById } from '../http/paging.js';
 import { Connections } from '../streams/connections.js';
+import { Members } from '../workspaces/members.js';
+import { addUser } from './add-user.js';
 
 const DELETE = statement('DELETE FROM users WHERE id = $1', z.unknown(), 600_000);
 
-function toUser({ id, name, spendablePoints: points, externalId, suspended, createdAt }: UserEntity): User {
-  return { id, name, points, external_id: externalId, suspended, created_at: createdAt.toISOString() };
+function toUser(user: UserEntity): User {
+  return {
+    id: user.id,
+    name: user.name,
+    points: user.spendablePoints,
+    external_id: user.externalId,
+    suspended: user.suspended,
+    invites_newcomers: user.invitesNewcomers,
+    created_at: user.createdAt.toISOString(),
+  };
 }
 
 @Injectable()
@@ -25,20 +34,16 @@ export class Users {
     private readonly cancellation: Cancellation,
     private readonly logs: LogRemoval,
     private readonly connections: Connections,
+    private readonly members: Members,
     private readonly tenants: Tenants,
   ) {
     this.users = database.orm.getRepository(UserEntity);
   }
 
-  async create({ name, points }: NewUser): Promise<CreatedUser> {
-    const id = newId();
-    const key = newApiKey();
-    await this.database.orm.transaction(async (manager) => {
-      await manager.insert(UserEntity, { id, name, points });
-      await manager.insert(ApiKeyEntity, { id: newId(), userId: id, hash: hashKey(key) });
-    });
-    logger.info({ user_id: id }, 'user created');
-    return { id, name, points, api_key: key };
+  async create(fields: NewUser): Promise<CreatedUser> {
+    const user = await addUser(this.database, fields);
+    logger.info({ user_id: user.id }, 'user created');
+    return user;
   }
 
   async get(id: string): Promise<User> {
@@ -55,9 +60,10 @@ export class Users {
   }
 
   /** Suspending also closes the user's connections and cancels their turns. */
-  async update(userId: string, { name, suspended }: UserPatch): Promise<User> {
+  async update(userId: string, { name, suspended, invites_newcomers }: UserPatch): Promise<User> {
     const { id } = await this.get(userId);
-    if (name !== undefined || suspended !== undefined) await this.users.update({ id }, { name, suspended });
+    const changes = { name, suspended, invitesNewcomers: invites_newcomers };
+    if (Object.values(changes).some((value) => value !== undefined)) await this.users.update({ id }, changes);
     if (suspended !== undefined)
       logger.info({ user_id: id }, suspended ? 'user suspended' : 'user reinstated');
     if (suspended) {
@@ -70,6 +76,7 @@ export class Users {
   /** Suspends first, so that nothing new starts. If the rest fails the user stays so, and it can be repeated. */
   async delete(userId: string): Promise<void> {
     const { id } = await this.update(userId, { suspended: true });
+    await this.members.leaveAll(id);
     await this.tenants.dropTables(id);
     await this.logs.ofUser(id);
     await this.database.transaction(async (session) => {

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Allowance, Settings } from '@toolyard/platform';
 import { IMPORT_WORK } from '@toolyard/tables';
 import { type Claim, FairShare } from '@toolyard/work';
+import type { Upload } from './importer.js';
 
 /** Most of them are for imports that are small, or that wait: for their user's other imports, or for a table. */
 export const IMPORT_SLOTS = 8;
@@ -13,8 +14,9 @@ const LARGE_BYTES = 1024 * 1024;
 /** Decides when an import that has a slot may start. Until then it holds no file, thread or connection. */
 @Injectable()
 export class ImportLanes {
-  /** PostgreSQL would make them wait for each other anyway. */
   private readonly oneForEachUser = new Allowance(1);
+  /** PostgreSQL would make them wait for each other anyway, and there they would hold a large lane. */
+  private readonly oneForEachWorkspace = new Allowance(1);
   private readonly large: FairShare;
 
   constructor({ env }: Settings) {
@@ -22,14 +24,14 @@ export class ImportLanes {
     this.large = new FairShare(Math.ceil(slots / SLOTS_PER_LARGE_IMPORT));
   }
 
-  run<Result>(
-    { userId, subject, signal }: Claim<{ size: number }>,
-    work: () => Promise<Result>,
-  ): Promise<Result> {
+  run<Result>({ userId, subject, signal }: Claim<Upload>, work: () => Promise<Result>): Promise<Result> {
     const inLargeLane = async (): Promise<Result> => {
       await this.large.enter(userId, signal);
       return work().finally(() => this.large.leave(userId));
     };
-    return this.oneForEachUser.during(userId, subject.size > LARGE_BYTES ? inLargeLane : work, signal);
+    const inLane = subject.size > LARGE_BYTES ? inLargeLane : work;
+    const afterColleagues = (): Promise<Result> =>
+      this.oneForEachWorkspace.during(subject.workspaceId, inLane, signal);
+    return this.oneForEachUser.during(userId, subject.options.dry_run ? inLane : afterColleagues, signal);
   }
 }

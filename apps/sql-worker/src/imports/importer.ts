@@ -9,7 +9,7 @@ import {
 } from '@toolyard/contracts';
 import { Settings } from '@toolyard/platform';
 import { Database, FileStore, Session } from '@toolyard/store';
-import { StorageQuota, TableLoader, Tables, Tenants } from '@toolyard/tables';
+import { confirmEditor, StorageQuota, TableLoader, Tables, Tenants } from '@toolyard/tables';
 import type { Claim } from '@toolyard/work';
 import { z } from 'zod';
 import type { TablePlan } from '../table-files/plan.js';
@@ -53,7 +53,8 @@ export class Importer {
       const { plans, notices } = await reader.plans();
       claim.report(`Loading ${plans.reduce((sum, plan) => sum + plan.rowCount, 0)} rows.`, 0.5);
       return await inImportTransaction(this.database, claim, async (client) => {
-        const loader = await TableLoader.open(client, this.tenants, claim.subject.workspaceId);
+        const editor = { user_id: claim.userId, workspace_id: claim.subject.workspaceId };
+        const loader = await TableLoader.open(client, this.tenants, editor);
         this.checkTableCount(loader.tables, plans);
         const { subject } = claim;
         const { workspaceId } = subject;
@@ -65,6 +66,7 @@ export class Importer {
         if ((await this.quota.bytesLeft(workspaceId, transaction)) + subject.size < 0)
           throw this.quota.refusal();
         const imported = { items: loaded.items, warnings };
+        await confirmEditor(transaction, editor);
         await record(transaction, imported);
         return imported;
       });

@@ -32,14 +32,17 @@ export class AnalyzeImageHandler implements ToolHandler<typeof analyzeImage> {
     private readonly settings: Settings,
   ) {}
 
-  async run(input: InputOf<typeof analyzeImage>, { userId, signal }: ToolContext): Promise<ToolResult> {
+  async run(
+    input: InputOf<typeof analyzeImage>,
+    { userId, actor, signal }: ToolContext,
+  ): Promise<ToolResult> {
     // The URL only names an image in the store. It is neither fetched nor passed on.
     const id = this.urls.idIn(input.image_url);
     const image = id === undefined ? undefined : await this.images.find(id);
-    if (image?.user_id !== userId) {
+    if (image?.user_id !== userId || image.workspace_id !== actor.workspace_id) {
       return toolError(
         'image_not_found',
-        "This is not one of the user's images. Pass an image_url from generate_image or from an upload; other addresses are never opened.",
+        "This is not one of the user's images in this workspace. Pass an image_url from generate_image or from an upload; other addresses are never opened.",
       );
     }
     const spent = await this.budget.refusal(userId);

@@ -11,6 +11,7 @@ export const Policy = z.strictObject({
   tokens_per_day: z.int().nonnegative().optional(),
   storage_mb: z.number().nonnegative().default(5000),
   max_tables: z.int().nonnegative().default(1000),
+  max_workspaces: z.int().nonnegative().default(10),
 });
 export type Policy = z.infer<typeof Policy>;
 

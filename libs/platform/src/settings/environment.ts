@@ -86,6 +86,21 @@ const accessSettings = {
   JWKS_URL: httpUrl.optional().describe('Accept JWTs signed with a key from this set'),
   JWT_ISSUER: z.string().optional().describe('The `iss` that a JWT must have'),
   JWT_AUDIENCE: z.string().optional().describe('The `aud` that a JWT must have; required with `JWKS_URL`'),
+  JWT_WORKSPACE_CLAIM: z
+    .string()
+    .trim()
+    .optional()
+    .describe('The claim that names the only workspace a JWT reaches'),
+  JWT_ROLE_CLAIM: z
+    .string()
+    .trim()
+    .optional()
+    .describe('The claim with the role there; `viewer` without one'),
+  JWT_ATTRIBUTE_CLAIMS: z
+    .string()
+    .transform((names) => names.split(',').flatMap((name) => name.trim() || []))
+    .optional()
+    .describe("The claims that become the caller's `attributes`, separated by commas"),
   ALLOWED_ORIGINS: z
     .string()
     .transform((origins) => origins.split(',').map((origin) => origin.trim().replace(/\/$/, '')))
@@ -204,6 +219,10 @@ export const Environment = z
     ...modelSettings,
     ...serviceSettings,
     ...limitSettings,
+  })
+  .refine(({ JWT_ROLE_CLAIM, JWT_WORKSPACE_CLAIM }) => !JWT_ROLE_CLAIM || JWT_WORKSPACE_CLAIM, {
+    path: ['JWT_WORKSPACE_CLAIM'],
+    message: 'required with JWT_ROLE_CLAIM, or each token would be the owner of a personal workspace',
   })
   .refine(({ JWKS_URL, JWT_AUDIENCE }) => !JWKS_URL || JWT_AUDIENCE, {
     path: ['JWT_AUDIENCE'],

@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
+import type { Actor } from '@toolyard/access';
 import type { ExportQuery, Rows } from '@toolyard/contracts';
 import { Allowance, notFound, Settings } from '@toolyard/platform';
 import { Database, requireId, Session } from '@toolyard/store';
@@ -17,7 +18,7 @@ const UNDEFINED_TABLE = '42P01';
 /** Without the first, a scan of a large table starts where the last one stopped. */
 const READ_SETTINGS = ['synchronize_seqscans = off', 'DateStyle = ISO'];
 
-/** Reads a table's rows for its owner. */
+/** Reads a table's rows. */
 @Injectable()
 export class TableContents {
   /** Each can take megabytes, and holds a connection of the pool meanwhile. */
@@ -30,7 +31,11 @@ export class TableContents {
   ) {}
 
   /** As many of the first `count` rows as MAX_RESULT_MB allows. */
-  async firstRows(workspaceId: string, id: string, count: number): Promise<Rows> {
+  async firstRows(
+    { workspace_id: workspaceId, user_id: userId }: Actor,
+    id: string,
+    count: number,
+  ): Promise<Rows> {
     const table = await this.tables.get(workspaceId, id);
     const maxBytes = this.settings.env.MAX_RESULT_MB * 1_000_000;
     // The alias has a capital, which no column's name has.
@@ -48,9 +53,7 @@ export class TableContents {
       return client.query(query);
     };
     try {
-      const { fields, rows } = await this.rowReads.during(workspaceId, () =>
-        readUnlessBusy(this.database, read),
-      );
+      const { fields, rows } = await this.rowReads.during(userId, () => readUnlessBusy(this.database, read));
       return { columns: fields.map(({ name }) => name), rows: rowsWithin(maxBytes, rows) };
     } catch (error) {
       throw error instanceof pg.DatabaseError && error.code === UNDEFINED_TABLE ? notFound('table') : error;

@@ -88,6 +88,11 @@ export class Approvals {
       : new ApiError(409, 'not_awaiting_approval', 'This call is not waiting for approval.');
   }
 
+  /** Ends a call with this result, if it is still waiting. */
+  async withdraw(turnId: string, callId: string, result: ToolResult): Promise<void> {
+    await this.record(turnId, callId, result);
+  }
+
   async denyExpired(): Promise<void> {
     for (const { id, turn_id } of await this.database.all(EXPIRED)) await this.record(turn_id, id, EXPIRY);
   }

@@ -29,13 +29,16 @@ export interface NewInvocation {
 const Progress = z.object({ message: z.string(), fraction: z.number().optional() });
 export type Progress = z.infer<typeof Progress>;
 
+/** SQL for the workspace of a row of `tool_calls` that has no turn, as text. Two indexes have it word for word. */
+export const DIRECT_CALLS_WORKSPACE = "plan #>> '{actor,workspace_id}'";
+
 const START = statement(
   `WITH touched AS (
      UPDATE conversations SET active_at = now() WHERE id = $3 AND active_at < now() - interval '1 hour'
    ), call AS (
      INSERT INTO tool_calls (id, user_id, conversation_id, tool_name, arguments, idempotency_key, plan, queue, result, finished_at)
      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, CASE WHEN $9::json IS NOT NULL THEN now() END)
-     ON CONFLICT (user_id, idempotency_key) WHERE idempotency_key IS NOT NULL DO NOTHING
+     ON CONFLICT (user_id, idempotency_key, (${DIRECT_CALLS_WORKSPACE})) WHERE idempotency_key IS NOT NULL DO NOTHING
      RETURNING id, user_id, queue, tool_name
    )
    ${insertWork(`SELECT ${callWork('$10')} FROM call WHERE queue IS NOT NULL`)}`,
@@ -43,9 +46,8 @@ const START = statement(
 );
 
 const BY_KEY = statement(
-  `SELECT id, tool_name, plan #>> '{actor,workspace_id}' AS workspace_id FROM tool_calls
-   WHERE user_id = $1 AND idempotency_key = $2`,
-  z.object({ id: z.string(), tool_name: z.string(), workspace_id: z.string() }),
+  `SELECT id, tool_name FROM tool_calls WHERE user_id = $1 AND idempotency_key = $2 AND ${DIRECT_CALLS_WORKSPACE} = $3`,
+  z.object({ id: z.string(), tool_name: z.string() }),
 );
 const RESULT = statement(
   `SELECT ${resultColumns(`result_bytes > ${CARRIED_BYTES}`)} FROM tool_calls WHERE id = $1`,
@@ -107,13 +109,12 @@ export class Invocations {
     );
     if (idempotencyKey === undefined) return id;
 
-    const first = await this.database.one(BY_KEY, [actor.user_id, idempotencyKey]);
-    const isHere = first.workspace_id === actor.workspace_id;
-    if (isHere && first.tool_name === storable(toolName)) return first.id;
+    const first = await this.database.one(BY_KEY, [actor.user_id, idempotencyKey, actor.workspace_id]);
+    if (first.tool_name === storable(toolName)) return first.id;
     throw new ApiError(
       409,
       'idempotency_key_reused',
-      `This idempotency key was used ${isHere ? `for ${first.tool_name}` : 'in another workspace'}. Make a new one for each call.`,
+      `This idempotency key was used for ${first.tool_name}. Make a new one for each call.`,
     );
   }
 
@@ -138,10 +139,10 @@ export class Invocations {
     });
   }
 
-  async cancel(callId: string): Promise<void> {
+  async cancel(callId: string, result: ToolResult = CANCELLED): Promise<void> {
     const [withdrawn] = await this.database.batch((session) => [
       this.dispatcher.withdraw(session, [callId]),
-      session.all(CANCEL, [callId, JSON.stringify(CANCELLED)]),
+      session.all(CANCEL, [callId, JSON.stringify(result)]),
     ]);
     await Promise.all([this.dispatcher.interrupt(withdrawn), this.signals.publish(callChannel(callId))]);
   }

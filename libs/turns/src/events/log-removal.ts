@@ -13,6 +13,10 @@ const OF_USER = statement(
   'SELECT turns.id FROM conversations JOIN turns ON conversation_id = conversations.id WHERE conversations.user_id = $1',
   WithId,
 );
+const OF_WORKSPACE = statement(
+  'SELECT turns.id FROM conversations JOIN turns ON conversation_id = conversations.id WHERE conversations.workspace_id = $1',
+  WithId,
+);
 const OF_CONVERSATION = statement('SELECT id FROM turns WHERE conversation_id = $1', WithId);
 
 /** Takes turns' events out of Redis. Call it after cancelling the turns, and before deleting them. */
@@ -25,6 +29,10 @@ export class LogRemoval {
 
   ofUser(userId: string): Promise<void> {
     return this.expire(OF_USER, userId, 0);
+  }
+
+  ofWorkspace(workspaceId: string): Promise<void> {
+    return this.expire(OF_WORKSPACE, workspaceId, LAST_READ_SECONDS);
   }
 
   ofConversation(conversationId: string): Promise<void> {

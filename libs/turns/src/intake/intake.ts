@@ -21,7 +21,10 @@ const ADD_WAITING = statement(
 const TOUCH_CONVERSATION = statement(
   'UPDATE conversations SET title = coalesce(title, $2), active_at = now() WHERE id = $1 RETURNING id',
 );
-const BY_KEY = statement(`${SELECT_HEADS} WHERE user_id = $1 AND idempotency_key = $2`, TurnHead);
+const BY_KEY = statement(
+  `${SELECT_HEADS} WHERE user_id = $1 AND idempotency_key = $2 AND workspace_id = $3`,
+  TurnHead,
+);
 /** The active turn, then one that waits. */
 const UNFINISHED = statement(
   `${SELECT_HEADS} WHERE conversation_id = $1 AND state IN ('active', 'waiting') ORDER BY state LIMIT 2`,
@@ -75,11 +78,8 @@ export class Intake {
     conversationId: string | undefined,
   ): Promise<TurnHead | undefined> {
     if (idempotencyKey === undefined) return undefined;
-    const turn = await this.database.first(BY_KEY, [actor.user_id, idempotencyKey]);
-    const isElsewhere = conversationId
-      ? turn?.conversation_id !== conversationId
-      : turn?.workspace_id !== actor.workspace_id;
-    if (turn && isElsewhere) {
+    const turn = await this.database.first(BY_KEY, [actor.user_id, idempotencyKey, actor.workspace_id]);
+    if (turn && conversationId && turn.conversation_id !== conversationId) {
       throw new ApiError(
         409,
         'idempotency_key_reused',

@@ -1,0 +1,19 @@
+import type { CreatedUser, NewUser } from '@toolyard/contracts';
+import { newId, type Session, statement } from '@toolyard/store';
+import { hashKey, newApiKey } from '../access/api-keys.js';
+
+const ADD = statement(
+  `WITH added AS (INSERT INTO users (id, name, points, invites_newcomers) VALUES ($1, $2, $3, $4))
+   INSERT INTO api_keys (id, user_id, hash) VALUES ($5, $1, $6)`,
+);
+
+/** With a first API key. */
+export async function addUser(
+  session: Session,
+  { name, points = 0, invites_newcomers = false }: Pick<NewUser, 'name'> & Partial<NewUser>,
+): Promise<CreatedUser> {
+  const id = newId();
+  const key = newApiKey();
+  await session.all(ADD, [id, name, points, invites_newcomers, newId(), hashKey(key)]);
+  return { id, name, points, api_key: key };
+}

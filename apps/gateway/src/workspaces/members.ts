@@ -1,0 +1,121 @@
+import { Injectable } from '@nestjs/common';
+import { type Actor, isAtLeast } from '@toolyard/access';
+import { Member, type Page, type PageQuery, type Role } from '@toolyard/contracts';
+import { ApiError, logger, notFound } from '@toolyard/platform';
+import { Database, requireId, type Session, statement } from '@toolyard/store';
+import { z } from 'zod';
+import { MemberWatch } from '../access/member-watch.js';
+import { pageById } from '../http/paging.js';
+import { WorkspaceDeletion } from './workspace-deletion.js';
+import { lockTeam, lockWorkspace, roleIn } from './workspace-lock.js';
+
+const WithId = z.object({ id: z.string() });
+
+const PAGE = statement(
+  `SELECT id, name, role FROM members JOIN users ON id = user_id
+   WHERE workspace_id = $1 AND user_id < $2 ORDER BY user_id DESC LIMIT $3`,
+  Member.omit({ user_id: true }).extend(WithId.shape),
+);
+const HOLD_USER = statement(
+  'SELECT name FROM users WHERE id = $1 FOR KEY SHARE',
+  Member.pick({ name: true }),
+);
+const SET_ROLE = statement(
+  `WITH ended AS (DELETE FROM invitations WHERE workspace_id = $1 AND created_by = $2 AND $3 <> 'owner')
+   INSERT INTO members (workspace_id, user_id, role) VALUES ($1, $2, $3)
+   ON CONFLICT (workspace_id, user_id) DO UPDATE SET role = excluded.role`,
+);
+// A link that they have seen must not let them back in. Their own invitations go with them.
+const REMOVE = statement(
+  `WITH barred AS (
+     UPDATE invitations SET barred = barred || $2::uuid
+     WHERE workspace_id = $1 AND created_by <> $2 AND $2 <> ALL(barred)
+   )
+   DELETE FROM members WHERE workspace_id = $1 AND user_id = $2`,
+);
+/** The first of the others: who can sign in, in the highest role, for the longest. */
+const NEXT_IN_LINE = statement(
+  `SELECT id, role = 'owner' AND NOT suspended AS is_active_owner FROM members JOIN users ON id = user_id
+   WHERE workspace_id = $1 AND user_id <> $2
+   ORDER BY suspended, role = 'owner' DESC, role = 'editor' DESC, members.created_at, id LIMIT 1`,
+  WithId.extend({ is_active_owner: z.boolean() }),
+);
+const TEAMS_OF_USER = statement(
+  'SELECT workspace_id AS id FROM members WHERE user_id = $1 AND workspace_id <> $1 AND claimed_at IS NULL',
+  WithId,
+);
+
+@Injectable()
+export class Members {
+  constructor(
+    private readonly database: Database,
+    private readonly watch: MemberWatch,
+    private readonly deletion: WorkspaceDeletion,
+  ) {}
+
+  async list({ workspace_id }: Actor, query: PageQuery): Promise<Page<Member>> {
+    const page = await pageById(query, (before, count) =>
+      this.database.all(PAGE, [workspace_id, before, count]),
+    );
+    return { ...page, items: page.items.map(({ id, name, role }) => ({ user_id: id, name, role })) };
+  }
+
+  /** Adds the user, or changes their role. */
+  async set(actor: Actor, id: string, role: Role): Promise<Member> {
+    const { workspace_id } = actor;
+    const user_id = requireId(id, 'user');
+    const { name, before } = await this.database.transaction(async (transaction) => {
+      await lockTeam(transaction, actor, 'member.manage');
+      const user = await transaction.first(HOLD_USER, [user_id]);
+      if (!user) throw notFound('user');
+      const before = await roleIn(transaction, workspace_id, user_id);
+      if (before === 'owner' && role !== 'owner') await requireOtherOwner(transaction, workspace_id, user_id);
+      await transaction.all(SET_ROLE, [workspace_id, user_id, role]);
+      return { ...user, before };
+    });
+    logger.info({ workspace_id, user_id, role, by: actor.user_id }, 'member set');
+    if (before && !isAtLeast(role, before)) await this.watch.enforce(workspace_id, user_id);
+    return { user_id, name, role };
+  }
+
+  /** Anyone may remove themselves. */
+  async remove(actor: Actor, id: string): Promise<void> {
+    const { workspace_id } = actor;
+    const isSelf = id.toLowerCase() === actor.user_id;
+    const user_id = await this.database.transaction(async (transaction) => {
+      await lockTeam(transaction, actor, isSelf ? 'member.read' : 'member.manage');
+      const userId = requireId(id, 'member');
+      const role = await roleIn(transaction, workspace_id, userId);
+      if (!role) throw notFound('member');
+      if (role === 'owner') await requireOtherOwner(transaction, workspace_id, userId);
+      await transaction.all(REMOVE, [workspace_id, userId]);
+      return userId;
+    });
+    logger.info({ workspace_id, user_id, by: actor.user_id }, 'member removed');
+    await this.watch.enforce(workspace_id, user_id);
+  }
+
+  /** For a user who is being deleted. No workspace is left without an owner, or without members. */
+  async leaveAll(userId: string): Promise<void> {
+    for (const { id } of await this.database.all(TEAMS_OF_USER, [userId])) {
+      const heir = await this.database.transaction(async (transaction) => {
+        await lockWorkspace(transaction, id);
+        await transaction.all(REMOVE, [id, userId]);
+        const next = await transaction.first(NEXT_IN_LINE, [id, userId]);
+        if (!next) await this.deletion.close(transaction, id);
+        else if (!next.is_active_owner) await transaction.all(SET_ROLE, [id, next.id, 'owner']);
+        return next;
+      });
+      await this.watch.enforce(id, userId);
+      if (!heir) await this.deletion.empty(id);
+      else if (!heir.is_active_owner)
+        logger.info({ workspace_id: id, user_id: heir.id }, 'workspace passed on');
+    }
+  }
+}
+
+async function requireOtherOwner(transaction: Session, workspaceId: string, userId: string): Promise<void> {
+  if ((await transaction.first(NEXT_IN_LINE, [workspaceId, userId]))?.is_active_owner) return;
+  const message = 'A workspace needs an owner. Make another member its owner first, or delete it.';
+  throw new ApiError(409, 'last_owner', message);
+}

@@ -1,0 +1,73 @@
+import { tenantSchema } from '@toolyard/tables';
+import { Redis } from 'ioredis';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { expectRefusal } from '../../gateway/support.js';
+import { bodyOf, type Caller } from '../../support/caller.js';
+import { Hold } from '../../support/scripted-model.js';
+import { cluster, createTeamWithSales, elsewhere, model, PIXEL, totalOf } from './rig.js';
+
+const deleteUser = async ({ id }: Caller) => bodyOf(await cluster.admin.delete(`/api/admin/users/${id}`));
+
+/** The tables of Toolyard's own that mention the id, and its schema and logins. */
+async function tracesOf(id: string) {
+  const tables = await cluster.sql('SELECT tablename FROM pg_tables WHERE schemaname = current_schema()');
+  const mentions = tables.map(
+    ({ tablename }) => `SELECT '${tablename}' AS name FROM "${tablename}" t WHERE strpos(t::text, $1) > 0`,
+  );
+  const traces = await cluster.sql(
+    `${mentions.join(' UNION ')} UNION SELECT nspname FROM pg_namespace WHERE nspname = $2
+     UNION SELECT rolname FROM pg_roles WHERE strpos(rolname, replace($1, '-', '')) > 0`,
+    [id, tenantSchema(id)],
+  );
+  return traces.map(({ name }) => name);
+}
+
+async function addPrivateFiles(member: Caller) {
+  const conversation = await member.createConversation();
+  bodyOf(await member.upload(`/api/conversations/${conversation}/documents`, { 'notes.md': '# Notes\n\nMine.' }));
+  bodyOf(await member.upload('/api/images', { 'dot.png': PIXEL }));
+}
+
+describe('deleting a workspace', () => {
+  it('ends its turns and leaves nothing of it', async () => {
+    const team = await createTeamWithSales();
+    const member = elsewhere(await team.add('viewer'));
+    await Promise.all([addPrivateFiles(member), totalOf(member), team.invite()]);
+    model.script = () => ({ text: ['First. ', new Hold()] });
+    const socket = await member.socket();
+    const { turn_id } = await socket.request({ type: 'query', query: 'Go on.', workspace_id: team.id });
+    await socket.waitFor({ type: 'response' });
+    const { closed } = model.requests.at(-1)!;
+    expect(await tracesOf(team.id)).toEqual(expect.arrayContaining(['files', 'tool_calls', tenantSchema(team.id)]));
+
+    expect((await team.owner.delete(team.path)).status).toBe(204);
+    await closed;
+    await socket.waitFor(({ type }) => type === 'done' || type === 'rejected');
+    expect(await tracesOf(team.id)).toEqual([]);
+    expectRefusal(await member.get('/api/tables'), 404, 'not_found');
+    const redis = new Redis(cluster.env.REDIS_URL);
+    onTestFinished(() => redis.disconnect());
+    for (const key of await redis.keys(`${cluster.env.REDIS_PREFIX}:events:*${turn_id}*`))
+      expect([-2, 0, 1, 2, 3, 4, 5]).toContain(await redis.ttl(key));
+    socket.close();
+  });
+});
+
+describe('deleting a user', () => {
+  it('keeps what they gave the team, takes what was private, and passes the workspace on to the last', async () => {
+    const team = await createTeamWithSales();
+    const viewer = await team.add('viewer', 'Vera');
+    const [first, second] = [await team.add('editor', 'Edna'), await team.add('editor', 'Emil')];
+    await addPrivateFiles(team.owner);
+
+    await deleteUser(team.owner);
+    expect(await team.roles(viewer)).toEqual({ Vera: 'viewer', Edna: 'owner', Emil: 'editor' });
+    expect(await totalOf(viewer)).toBe(22);
+    expect(await cluster.sql('SELECT FROM files WHERE workspace_id = $1', [team.id])).toEqual([]);
+
+    await Promise.all([first, second].map(deleteUser));
+    expect(await team.roles(viewer)).toEqual({ Vera: 'owner' });
+    await deleteUser(viewer);
+    expect(await tracesOf(team.id)).toEqual([]);
+  });
+});

@@ -1,0 +1,113 @@
+import { describe, expect, it } from 'vitest';
+import { callThenReport, expectRefusal, NO_SUCH_ID, RAISE, SALES } from '../../gateway/support.js';
+import { bodyOf } from '../../support/caller.js';
+import { cluster, createTeam, createTeamWithSales, elsewhere, listed, MAX_WORKSPACES, model, PIXEL } from './rig.js';
+
+describe('a workspace', () => {
+  it('is listed after the personal one, with the role there', async () => {
+    const team = await createTeam(' 财务 ');
+    const viewer = await team.add('viewer');
+    expect(bodyOf(await viewer.get('/api/workspaces')).items).toEqual([
+      { id: viewer.id, name: 'viewer', role: 'owner', personal: true, external_id: null },
+      { id: team.id, name: '财务', role: 'viewer', personal: false, external_id: null },
+    ]);
+    expectRefusal(await viewer.post('/api/workspaces', { name: ' ' }), 400, 'invalid_request', /name/);
+    for (const id of [NO_SUCH_ID, 'nobody']) expectRefusal(await team.setRole({ id }, 'viewer'), 404, 'not_found');
+  });
+
+  it("takes no members and can't be left or deleted if it is personal", async () => {
+    const [user, other] = await Promise.all([cluster.createUser(), cluster.createUser()]);
+    const path = `/api/workspaces/${user.id}`;
+    const replies = await Promise.all([
+      user.request('PUT', `${path}/members/${other.id}`, { role: 'viewer' }),
+      user.post(`${path}/invitations`, {}),
+      user.delete(`${path}/members/${user.id}`),
+      user.delete(path),
+    ]);
+    for (const reply of replies) expectRefusal(reply, 409, 'personal_workspace');
+  });
+
+  it('counts against its maker until it is deleted, also when they have left it', async () => {
+    const team = await createTeam();
+    const heir = await team.add('owner');
+    await team.remove(team.owner);
+    const create = () => team.owner.post('/api/workspaces', { name: 'More' });
+    const replies = await Promise.all(Array.from({ length: MAX_WORKSPACES + 2 }, create));
+    expect(replies.filter(({ status }) => status === 201)).toHaveLength(MAX_WORKSPACES - 1);
+    expectRefusal(await create(), 409, 'workspace_limit', /max_workspaces/);
+    await heir.delete(team.path);
+    expect((await create()).status).toBe(201);
+  });
+
+  it('keeps images and idempotency keys to itself', async () => {
+    const { owner } = await createTeam();
+    const alone = owner.in(owner.id);
+    const image = bodyOf(await owner.upload('/api/images', { 'dot.png': PIXEL }));
+    expect([await listed(owner, '/api/images'), await listed(alone, '/api/images')]).toEqual([[image.id], []]);
+
+    model.script = () => 'Hello.';
+    for (const [path, body, field] of [
+      ['/api/turns', { query: 'Hello?' }, 'id'],
+      ['/api/tools/inspect_tables/invoke', { arguments: {} }, 'call_id'],
+    ] as const) {
+      const ids = [];
+      for (const caller of [owner, alone, owner, alone])
+        ids.push(bodyOf(await caller.post(path, body, { 'idempotency-key': 'same' }))[field]);
+      expect(ids.slice(2)).toEqual(ids.slice(0, 2));
+      expect(ids[0]).not.toBe(ids[1]);
+    }
+  });
+});
+
+describe('the last owner', () => {
+  it("can't leave or step down, and a suspended owner is no successor", async () => {
+    const team = await createTeam();
+    const [editor, suspended] = [await team.add('editor'), await team.add('owner')];
+    await cluster.admin.patch(`/api/admin/users/${suspended.id}`, { suspended: true });
+    expectRefusal(await team.remove(team.owner), 409, 'last_owner');
+    expectRefusal(await team.setRole(team.owner, 'editor'), 409, 'last_owner');
+    expect((await team.remove({ id: editor.id.toUpperCase() }, editor)).status).toBe(204);
+  });
+
+  it.each(['leave', 'step down', 'remove each other', 'demote each other'])(
+    'stays when all owners %s at once',
+    async (what) => {
+      const team = await createTeam();
+      const owners = [team.owner, elsewhere(await team.add('owner'))];
+      const replies = await Promise.all(
+        owners.map((by, index) => {
+          const target = owners[what.endsWith('other') ? 1 - index : index]!;
+          return /leave|remove/.test(what) ? team.remove(target, by) : team.setRole(target, 'viewer', by);
+        }),
+      );
+      expect(replies.filter(({ status }) => status < 300)).toHaveLength(1);
+      const left = await cluster.sql("SELECT FROM members WHERE workspace_id = $1 AND role = 'owner'", [team.id]);
+      expect(left).toHaveLength(1);
+    },
+  );
+});
+
+describe('a change', () => {
+  it('says who asked, approved and undid it, and outlives them', async () => {
+    const team = await createTeamWithSales();
+    const editor = await team.add('editor', 'Edna');
+    await editor.importTable('sales.csv', SALES, { if_exists: 'append' });
+    model.script = callThenReport(RAISE);
+    const turn = await editor.ask('Raise it.');
+    await editor.post(`/api/turns/${turn.id}/approvals`, { call_id: turn.tool_calls[0].id, approved: true });
+    await editor.waitForTurn(turn.id);
+    const { change_id } = await editor.invoke(RAISE.name, RAISE.arguments);
+    bodyOf(await team.owner.post(`/api/changes/${change_id}/undo`));
+
+    const history = async () => bodyOf(await team.owner.get(`/api/tables/${team.table.id}/changes`)).items;
+    const byEdna = { user_id: editor.id, user_name: 'Edna' };
+    expect(await history()).toMatchObject([
+      { ...byEdna, approved_by: null, undone_by: team.owner.id, undone_by_name: 'Olga' },
+      { ...byEdna, approved_by: editor.id, approved_by_name: 'Edna', undone_by: null },
+      { ...byEdna, kind: 'append', approved_by: null },
+      { kind: 'create', user_id: team.owner.id, user_name: 'Olga' },
+    ]);
+    bodyOf(await cluster.admin.delete(`/api/admin/users/${editor.id}`));
+    expect((await history())[1]).toMatchObject({ user_id: editor.id, user_name: null, can_undo: true });
+  });
+});

@@ -1,0 +1,6 @@
+// These topics share the cluster of topics/rig.ts.
+import './topics/members.js';
+import './topics/invitations.js';
+import './topics/removal.js';
+import './topics/claims.js';
+import './topics/deleting.js';
