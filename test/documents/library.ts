@@ -11,15 +11,21 @@ export function samples(...names: string[]): Files {
   return Object.fromEntries(names.map((name) => [name, readFileSync(packagePath('examples/samples', name))]));
 }
 
-/** One conversation's documents, through the public API. */
+/** The documents of a conversation or of a workspace's library, through the public API. */
 export class Library {
-  readonly path: string;
-
   private constructor(
     readonly user: Caller,
     readonly id: string,
-  ) {
-    this.path = `/api/conversations/${id}`;
+    readonly path = `/api/conversations/${id}`,
+  ) {}
+
+  /** A new library in the user's workspace, once these files have been read. */
+  static async named(user: Caller, name: string, files: Files = {}) {
+    const { id } = bodyOf(await user.post('/api/libraries', { name }));
+    const library = new Library(user, id, `/api/libraries/${id}`);
+    await library.upload(files);
+    await library.settled();
+    return library;
   }
 
   /** A new conversation, once these files have been read. */

@@ -167,7 +167,7 @@ test('a document that is attached while the model reads it is searchable, and co
   await hold.reached;
   await user.post(`${second.path}/documents`, { file_ids: [file_id] });
   const putOff = `SELECT FROM work JOIN documents d ON d.id = subject_id
-                  WHERE conversation_id = $1 AND kind = 'enrichment' AND attempt > 0 AND lease_until IS NULL`;
+                  WHERE library_id = $1 AND kind = 'enrichment' AND attempt > 0 AND lease_until IS NULL`;
   await expect.poll(() => cluster.sql(putOff, [second.id]), { timeout: 30_000 }).toHaveLength(1);
   expect((await second.query('heat pump')).raw_data.chunks).toHaveLength(1);
   hold.release();

@@ -11,6 +11,7 @@ import { Enrichment } from './enrichment/enrichment.js';
 import { EntityExtractor } from './enrichment/entity-extractor.js';
 import { DocumentReader } from './ingestion/document-reader.js';
 import { DocumentStatus } from './ingestion/document-status.js';
+import { IndexCopier } from './ingestion/index-copier.js';
 import { Ingestion } from './ingestion/ingestion.js';
 import { Readings } from './ingestion/readings.js';
 import { RefreshSchedule } from './ingestion/refresh-schedule.js';
@@ -59,6 +60,7 @@ import { SearchCache } from './retrieval/search-cache.js';
     DocumentReader,
     DocumentStatus,
     Readings,
+    IndexCopier,
     Ingestion,
     ScannedPages,
     OcrProcesses,

@@ -1,14 +1,15 @@
+import { may } from '@toolyard/access';
 import type { InputOf } from '@toolyard/catalog';
 import { generateMindmap } from '@toolyard/catalog/mindmap/generate-mindmap.tool';
 import { toolError, type ToolResult } from '@toolyard/contracts';
-import { Chunks, DocumentRecords } from '@toolyard/documents';
+import { Chunks } from '@toolyard/documents';
 import { Models } from '@toolyard/llm';
 import { Database } from '@toolyard/store';
 import { Handles, type ToolContext } from '@toolyard/tool-runner';
 import { TokenBudget } from '@toolyard/turns';
 import { MapByModel } from './by-model/map-by-model.js';
 import { mapByRules } from './by-rules/map-by-rules.js';
-import { chooseDocuments } from './choose-documents.js';
+import { DocumentChooser } from './choose-documents.js';
 import { Languages } from './languages.js';
 import { toMarkdown } from './outline/markdown.js';
 import type { Line } from './outline/topic.js';
@@ -29,7 +30,7 @@ interface Drawing {
 @Handles(generateMindmap)
 export class GenerateMindmapHandler {
   constructor(
-    private readonly records: DocumentRecords,
+    private readonly chooser: DocumentChooser,
     private readonly chunks: Chunks,
     private readonly models: Models,
     private readonly budget: TokenBudget,
@@ -38,23 +39,24 @@ export class GenerateMindmapHandler {
     private readonly languages: Languages,
   ) {}
 
-  async run({ document_ids }: InputOf<typeof generateMindmap>, context: ToolContext): Promise<ToolResult> {
-    const { conversationId, callId, signal } = context;
-    if (!conversationId) throw new Error('A mind map needs a conversation.');
-    const all = await this.records.all(conversationId);
-    const choice = chooseDocuments(all, await this.records.indexed(conversationId), document_ids);
+  async run(input: InputOf<typeof generateMindmap>, context: ToolContext): Promise<ToolResult> {
+    const { actor, conversationId, callId, signal } = context;
+    const choice = await this.chooser.choose(input, context);
     if (choice.refusal) return choice.refusal;
+    const keepers = {
+      conversationId,
+      libraryId: may(actor.role, 'library.write') ? choice.wholeLibrary : null,
+    };
 
     const documents = choice.readable;
-    const fileIds = documents.map(({ file_id }) => file_id);
-    await context.drawsOn(fileIds);
-    const chinese = await this.languages.chineseAmong(conversationId, fileIds);
-    const sources = documents.map(({ filename, file_id }): Source => ({
+    await context.drawsOn(documents.map(({ file_id }) => file_id));
+    const chinese = await this.languages.chineseAmong(documents.map(({ number }) => number));
+    const sources = documents.map(({ number, filename, file_id }): Source => ({
       filename,
       chinese: chinese.has(file_id),
       chunks: () => {
         signal.throwIfAborted();
-        return this.chunks.ofDocument(conversationId, file_id);
+        return this.chunks.ofDocument(number);
       },
     }));
     let content = '';
@@ -63,7 +65,7 @@ export class GenerateMindmapHandler {
       content += markdown;
       context.stream(markdown);
     });
-    if (truncated && (await this.saved.exists(conversationId)))
+    if (truncated && (await this.saved.exists(keepers)))
       return toolError('mindmap_cut', `${CUT}. The earlier mind map is unchanged.`);
     if (!content)
       return toolError(
@@ -82,7 +84,7 @@ export class GenerateMindmapHandler {
       document_names: names,
     };
     const map = { content, branches: branchesOf(content, sources), truncated, warning };
-    if (await this.saved.save({ conversationId, callId, documents, result, ...map })) return result;
+    if (await this.saved.save(keepers, { callId, documents, result, ...map })) return result;
     return toolError(
       'unknown_documents',
       'A document was deleted while its mind map was being made. Ask for it again.',

@@ -7,7 +7,7 @@ const SAMPLES = statement(
      SELECT coalesce(string_agg(left(opening || body, 300), ' '), '') FROM chunks
      WHERE document = d.number AND position = ANY (ARRAY[0, chunk_count / 4, chunk_count / 2, chunk_count * 3 / 4])
    ) AS sample
-   FROM documents d WHERE conversation_id = $1 AND file_id = ANY($2)`,
+   FROM documents d WHERE number = ANY($1)`,
   z.object({ file_id: z.string(), sample: z.string() }),
 );
 
@@ -22,8 +22,9 @@ function isChinese(text: string): boolean {
 export class Languages {
   constructor(private readonly database: Database) {}
 
-  async chineseAmong(conversationId: string, fileIds: string[]): Promise<Set<string>> {
-    const samples = await this.database.all(SAMPLES, [conversationId, fileIds]);
+  /** Gives their files' ids. */
+  async chineseAmong(documentNumbers: number[]): Promise<Set<string>> {
+    const samples = await this.database.all(SAMPLES, [documentNumbers]);
     return new Set(samples.filter(({ sample }) => isChinese(sample)).map(({ file_id }) => file_id));
   }
 }

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { DocumentStoreModule } from '@toolyard/documents';
 import { Models } from '@toolyard/llm';
 import { serveTools } from '@toolyard/tool-runner';
+import { DocumentChooser } from './choose-documents.js';
 import { Languages } from './languages.js';
 import { SavedMaps } from './saved-maps.js';
 
@@ -12,7 +13,7 @@ import { SavedMaps } from './saved-maps.js';
       slots: 10,
       handlerFiles: import.meta.glob<object>('./**/*.handler.ts', { eager: true }),
       imports: [DocumentStoreModule],
-      providers: [Languages, Models, SavedMaps],
+      providers: [DocumentChooser, Languages, Models, SavedMaps],
     }),
   ],
 })

@@ -1,26 +1,32 @@
 import { Injectable } from '@nestjs/common';
-import type { Document, ToolResult } from '@toolyard/contracts';
+import type { ToolResult } from '@toolyard/contracts';
+import { type FoundDocument, openOwnLibrary } from '@toolyard/documents';
 import { Database, statement } from '@toolyard/store';
 
-const LOCK_DOCUMENTS = statement(
-  'SELECT FROM documents WHERE conversation_id = $1 AND file_id = ANY($2) FOR KEY SHARE',
-);
+const HOLD_LIBRARIES = statement('SELECT FROM libraries WHERE id = ANY($1) ORDER BY id FOR KEY SHARE');
+const HOLD_DOCUMENTS = statement('SELECT FROM documents WHERE number = ANY($1) FOR KEY SHARE');
 
 // With the call's receipt, so that an attempt that was cancelled or overtaken replaces nothing.
 const SAVE = statement(
-  `INSERT INTO mindmaps (conversation_id, file_ids, document_names, content, branches, truncated, warning)
-   SELECT $1, $2, $3, $4, $7, $8, $9 WHERE record_receipt($5, $6)
-   ON CONFLICT (conversation_id) DO UPDATE SET
+  `WITH receipt AS MATERIALIZED (SELECT record_receipt($5, $6) AS recorded)
+   INSERT INTO mindmaps (library_id, file_ids, document_names, content, branches, truncated, warning)
+   SELECT id, $2, $3, $4, $7, $8, $9 FROM libraries, receipt WHERE id = ANY($1) AND recorded ORDER BY id
+   ON CONFLICT (library_id) DO UPDATE SET
      file_ids = excluded.file_ids, document_names = excluded.document_names, content = excluded.content,
      branches = excluded.branches, truncated = excluded.truncated, warning = excluded.warning, updated_at = now()`,
 );
 
-const EXISTING = statement('SELECT FROM mindmaps WHERE conversation_id = $1');
+const EXISTING = statement('SELECT FROM mindmaps WHERE library_id = ANY($1)');
+
+/** Whose map it becomes. With neither, it is only the call's result. */
+export interface Keepers {
+  conversationId: string | null;
+  libraryId: string | null;
+}
 
 interface FinishedMap {
-  conversationId: string;
   callId: string;
-  documents: Document[];
+  documents: FoundDocument[];
   content: string;
   /** In a map of several documents, each one's part, which the database takes out when the document is deleted. */
   branches: { markdown: string; chinese: boolean }[];
@@ -29,25 +35,32 @@ interface FinishedMap {
   result: ToolResult;
 }
 
+function idsOf({ conversationId, libraryId }: Keepers): string[] {
+  return [conversationId, libraryId].filter((id) => id !== null);
+}
+
 @Injectable()
 export class SavedMaps {
   constructor(private readonly database: Database) {}
 
-  async exists(conversationId: string): Promise<boolean> {
-    return (await this.database.all(EXISTING, [conversationId])).length > 0;
+  async exists(keepers: Keepers): Promise<boolean> {
+    return (await this.database.all(EXISTING, [idsOf(keepers)])).length > 0;
   }
 
-  /** Replaces the conversation's map. False, with nothing saved, if one of its documents has been deleted. */
-  save({ conversationId, callId, documents, result, ...map }: FinishedMap): Promise<boolean> {
-    const fileIds = documents.map(({ file_id }) => file_id);
-    const names = documents.map(({ filename }) => filename);
+  /** Replaces the keepers' maps. False, with nothing saved, if one of its documents has been deleted. */
+  save(keepers: Keepers, { callId, documents, result, ...map }: FinishedMap): Promise<boolean> {
     return this.database.transaction(async (session) => {
-      if ((await session.all(LOCK_DOCUMENTS, [conversationId, fileIds])).length < fileIds.length)
-        return false;
+      if (keepers.conversationId) await openOwnLibrary(session, keepers.conversationId);
+      // In the order in which a deletion takes its locks.
+      await session.all(HOLD_LIBRARIES, [
+        [...idsOf(keepers), ...new Set(documents.map(({ library_id }) => library_id))],
+      ]);
+      const held = await session.all(HOLD_DOCUMENTS, [documents.map(({ number }) => number)]);
+      if (held.length < documents.length) return false;
       await session.all(SAVE, [
-        conversationId,
-        fileIds,
-        names,
+        idsOf(keepers),
+        documents.map(({ file_id }) => file_id),
+        documents.map(({ filename }) => filename),
         map.content,
         callId,
         JSON.stringify(result),

@@ -14,7 +14,7 @@ it('withholds what came of a deleted document, and nothing else', () => {
       reply('secret', call('kept-4')),
       reply('secret'),
     ),
-    turn(3, reply('', call('kept-5')), reply('kept-6')),
+    turn(3, reply('secret', call('kept-5'), call('kept-6')), reply('secret')),
     turn(4, reply('secret')),
     turn(11, reply('kept-7')),
   ]);

@@ -4,10 +4,10 @@ import type { StoredRound, StoredTurn } from './history.js';
 const WITHHELD_RESULT = JSON.stringify({
   status: 'info',
   message:
-    'This result is withheld, because it quoted a document that the user has since deleted. Call the tool again for what the remaining documents say.',
+    'This result is withheld, because it quoted a document that has since been deleted or replaced. Call the tool again for what the remaining documents say.',
 });
 const WITHHELD_ANSWER =
-  '(This answer is withheld, because the user has since deleted a document that it may quote.)';
+  '(This answer is withheld, because a document that it may quote has since been deleted or replaced.)';
 const QUOTED_SQL_CHARS = 300;
 
 export interface UndoneChange {
@@ -17,13 +17,13 @@ export interface UndoneChange {
 }
 
 /**
- * Takes out the results that quote a deleted document, and what the model wrote from them: the rest of their turn,
- * and the answers that it gave from memory, with no tool, until the deletion.
+ * Takes out the results that quote a deleted document, and all that the model wrote while it could see them: the
+ * rest of their turn, and its words in the turns that began before the deletion.
  */
 export function withoutDeletedDocuments(turns: StoredTurn[]): StoredTurn[] {
   let shownUntil = 0;
   return turns.map((turn) => {
-    let mayQuote = turn.startedAt < shownUntil && turn.rounds.every(({ calls }) => calls.length === 0);
+    let mayQuote = turn.startedAt < shownUntil;
     const rounds = turn.rounds.map((round) => {
       const shown = mayQuote ? withoutWords(round) : round;
       const calls = round.calls.map((call) => {

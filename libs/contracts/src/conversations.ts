@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { Id, PageQuery, Text, Timestamp } from './common.js';
-import { DocumentCounts } from './documents.js';
 
 export const Conversation = z.object({
   id: Id,
@@ -8,7 +7,7 @@ export const Conversation = z.object({
   title: z.string().nullable().describe('Taken from the first question, unless one was given'),
   created_at: Timestamp,
   active_at: Timestamp.describe('When it was last asked something or given a document'),
-  documents: DocumentCounts,
+  documents: z.object({ pending: z.int(), processing: z.int(), completed: z.int(), failed: z.int() }),
 });
 export type Conversation = z.infer<typeof Conversation>;
 

@@ -6,6 +6,10 @@ export const Document = z.object({
   filename: z.string(),
   file_type: z.string(),
   file_size: z.int(),
+  sha256: z
+    .string()
+    .nullable()
+    .describe('Of its bytes, in hex. Null if they were not kept, or came from 0.1.0'),
   upload_time: Timestamp,
   status: z.enum(['pending', 'processing', 'completed', 'failed']),
   error: z.string().nullable().describe('Why it failed'),
@@ -16,15 +20,11 @@ export const Document = z.object({
   page_count: z.int().nullable().describe('Pages or slides, once read'),
   ocr_pages: z.int().describe('How many pages are pictures, which OCR reads'),
   ocr_pages_done: z.int().describe('How many of those OCR has been through'),
+  replaces: Id.nullable().describe(
+    'The file of the same name that answers until this one is completed, and then goes',
+  ),
 });
 export type Document = z.infer<typeof Document>;
-
-export const DocumentCounts = z.object({
-  pending: z.int(),
-  processing: z.int(),
-  completed: z.int(),
-  failed: z.int(),
-});
 
 export const DocumentQuery = PageQuery.extend({
   search: Text.max(500).optional().describe('Gives only the documents whose names contain this'),
@@ -46,14 +46,22 @@ export const Mindmap = z.object({
   document_names: z.array(z.string()),
   truncated: z.boolean().describe("The model's reply was cut off, so topics are missing"),
   warning: z.string().nullable().describe('What was cut, or made without the model'),
+  unmapped_documents: z.int().describe('How many completed documents it lacks, such as those added since'),
   updated_at: Timestamp.nullable(),
 });
 export type Mindmap = z.infer<typeof Mindmap>;
+
+export const InLibrary = z.object({
+  library_id: Id.nullable().describe("Null for a conversation's own document"),
+  library: z.string().nullable().describe("The library's name"),
+});
 
 export const Passage = z.object({
   chunk_id: Id,
   file_id: Id,
   filename: z.string(),
+  ...InLibrary.shape,
+  upload_time: Timestamp,
   page: z.int().nullable(),
   section: z.string().describe('The headings above it, joined by ` > `'),
   content: z.string(),
@@ -61,7 +69,7 @@ export const Passage = z.object({
 export type Passage = z.infer<typeof Passage>;
 
 const Sources = z
-  .array(Passage.omit({ section: true, content: true }))
+  .array(Passage.omit({ library: true, upload_time: true, section: true, content: true }))
   .describe('The first few passages behind it');
 
 export const Entity = z.object({
@@ -100,7 +108,19 @@ export const GraphQuery = z.object({
 });
 export type GraphQuery = z.infer<typeof GraphQuery>;
 
+export const IfExists = z
+  .enum(['keep', 'replace'])
+  .optional()
+  .describe(
+    'What becomes of a document of the same name. A conversation keeps it by default; a library always replaces it',
+  );
+
 export const Attachment = z.object({
-  file_ids: z.array(Text.max(100)).min(1).optional().describe("Documents of the user's other conversations"),
+  file_ids: z
+    .array(Text.max(100))
+    .min(1)
+    .optional()
+    .describe("Documents of the workspace's libraries, or of the user's conversations in it"),
+  if_exists: IfExists,
 });
 export type Attachment = z.infer<typeof Attachment>;

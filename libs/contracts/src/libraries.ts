@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { Id, Text, Timestamp } from './common.js';
-import { DocumentCounts } from './documents.js';
+import { Conversation } from './conversations.js';
 
 export const Library = z.object({
   id: Id,
   name: z.string(),
   description: z.string().nullable(),
-  documents: DocumentCounts,
+  documents: Conversation.shape.documents,
   created_at: Timestamp,
 });
 export type Library = z.infer<typeof Library>;

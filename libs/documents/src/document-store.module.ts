@@ -3,10 +3,11 @@ import { StoreModule } from '@toolyard/store';
 import { Chunks } from './chunks.js';
 import { DocumentRecords } from './document-records.js';
 import { GraphView } from './graph-view.js';
+import { Snapshots } from './snapshots.js';
 
 @Module({
   imports: [StoreModule],
-  providers: [Chunks, DocumentRecords, GraphView],
-  exports: [Chunks, DocumentRecords, GraphView],
+  providers: [Chunks, DocumentRecords, GraphView, Snapshots],
+  exports: [Chunks, DocumentRecords, GraphView, Snapshots],
 })
 export class DocumentStoreModule {}

@@ -112,7 +112,7 @@ const EARLIER_SOURCES = statement(
      WHERE n > $2 ORDER BY n, seq DESC
    ) latest
    WHERE source->>'file_id' IS NULL OR EXISTS (
-     SELECT FROM documents WHERE conversation_id = latest.conversation_id AND file_id = (source->>'file_id')::uuid
+     SELECT FROM documents WHERE (shared OR library_id = latest.conversation_id) AND file_id = (source->>'file_id')::uuid
    )`,
   z.object({ citation: Citation }).transform(({ citation }) => citation),
 );

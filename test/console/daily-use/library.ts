@@ -76,7 +76,7 @@ describe('documents', () => {
 
     await suite.cluster.sql(
       `UPDATE documents SET status = 'processing', ocr_pages = 300, ocr_pages_done = 11, warning = 'Page 4 could not be read.'
-       WHERE conversation_id = $1 AND filename = 'menu.txt'`,
+       WHERE library_id = $1 AND filename = 'menu.txt'`,
       [library.id],
     );
     await tab.page.reload();

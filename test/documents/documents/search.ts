@@ -111,7 +111,7 @@ describe('search', () => {
   test('with nothing to search it tells a failed document from one that is still being read', async () => {
     const own = await Library.of(user, { 'empty.txt': '' });
     expect((await own.query('Anything?')).message).toContain('no documents that could be read');
-    await cluster.sql("UPDATE documents SET status = 'pending' WHERE conversation_id = $1", [own.id]);
+    await cluster.sql("UPDATE documents SET status = 'pending' WHERE library_id = $1", [own.id]);
     expect(await own.query('Anything?')).toMatchObject({
       status: 'info',
       message: expect.stringContaining('still being read'),

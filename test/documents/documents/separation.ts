@@ -4,12 +4,13 @@ import { cluster, HANDBOOK, library, REVIEW, user } from './rig.js';
 
 const MODES = ['naive', 'local', 'global', 'mix'];
 
-const withoutIds = (value: unknown) => JSON.stringify(value).replace(/[\da-f]{8}-[\da-f-]{27}/g, 'ID');
+const withoutIdsOrTimes = (value: unknown) =>
+  JSON.stringify(value).replace(/[\da-f]{8}-[\da-f-]{27}|\d{4}-\d\d-\d\d[T\d:.Z]*/g, '…');
 
 async function rowsOf(conversationId: string) {
   const tables = ['documents', 'postings', 'mentions', 'relations'];
   const counts = tables.map(
-    (table) => `(SELECT count(*)::int FROM ${table} WHERE conversation_id = $1) AS ${table}`,
+    (table) => `(SELECT count(*)::int FROM ${table} WHERE library_id = $1) AS ${table}`,
   );
   return (await cluster.sql(`SELECT ${counts.join()}`, [conversationId]))[0];
 }
@@ -18,7 +19,7 @@ describe('separation', () => {
   const answers = async (own: Library) => {
     const questions = ['Who supplies motors for the Heron Desk?', 'flood at Gannet Quay', 'Summarise'];
     const results = questions.flatMap((question) => MODES.map((mode) => own.query(question, mode)));
-    return withoutIds([await Promise.all(results), await own.graph('?limit=1000')]);
+    return withoutIdsOrTimes([await Promise.all(results), await own.graph('?limit=1000')]);
   };
 
   test('adding A and B and deleting B answers exactly as adding A alone', async () => {

@@ -11,7 +11,8 @@ const Ids = z.object({ library_ids: z.array(z.string()), source_ids: z.array(z.s
 export type Ids = z.infer<typeof Ids>;
 
 const IDS = statement(
-  `SELECT '{}'::uuid[] AS library_ids, '{}'::uuid[] AS source_ids WHERE $1::uuid IS NOT NULL`,
+  `SELECT ARRAY(SELECT id FROM libraries WHERE workspace_id = $1 AND name IS NOT NULL) AS library_ids,
+     '{}'::uuid[] AS source_ids`,
   Ids,
 );
 

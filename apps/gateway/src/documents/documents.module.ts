@@ -4,12 +4,13 @@ import { TurnsModule } from '@toolyard/turns';
 import { DownloadsModule } from '../downloads/downloads.module.js';
 import { UploadsModule } from '../uploads/uploads.module.js';
 import { DocumentIntake } from './document-intake.js';
-import { DocumentsController } from './documents.controller.js';
+import { DocumentsController, LibraryDocumentsController } from './documents.controller.js';
+import { LibraryWriter } from './library-writer.js';
 import { Originals } from './originals.js';
 
 @Module({
   imports: [DocumentStoreModule, DownloadsModule, TurnsModule, UploadsModule],
-  controllers: [DocumentsController],
-  providers: [DocumentIntake, Originals],
+  controllers: [DocumentsController, LibraryDocumentsController],
+  providers: [DocumentIntake, LibraryWriter, Originals],
 })
 export class DocumentsModule {}

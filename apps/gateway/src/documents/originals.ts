@@ -9,7 +9,7 @@ import { Downloads } from '../downloads/downloads.js';
 // Of a file that was past the size limit, no bytes were kept.
 const ORIGINAL = statement(
   `SELECT filename, size::text FROM documents JOIN files ON files.id = file_id
-   WHERE conversation_id = $1 AND file_id = $2 AND size = file_size`,
+   WHERE library_id = $1 AND file_id = $2 AND size = file_size`,
   z.object({ filename: z.string(), size: z.string() }),
 );
 
@@ -30,9 +30,9 @@ export class Originals {
     private readonly downloads: Downloads,
   ) {}
 
-  send(userId: string, conversationId: string, fileId: string, response: Response): Promise<void> {
+  send(userId: string, libraryId: string, fileId: string, response: Response): Promise<void> {
     return this.downloads.send(userId, response, async (open) => {
-      const file = await this.database.first(ORIGINAL, [conversationId, requireId(fileId, 'file')]);
+      const file = await this.database.first(ORIGINAL, [libraryId, requireId(fileId, 'file')]);
       if (!file) throw notFound('file');
       await pipeline(
         this.files.read(fileId),

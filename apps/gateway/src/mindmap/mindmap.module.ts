@@ -1,6 +1,11 @@
 import { Module } from '@nestjs/common';
-import { MindmapController } from './mindmap.controller.js';
+import { ToolsModule } from '../tools/tools.module.js';
+import { LibraryMindmapController, MindmapController } from './mindmap.controller.js';
 import { Mindmaps } from './mindmaps.js';
 
-@Module({ controllers: [MindmapController], providers: [Mindmaps] })
+@Module({
+  imports: [ToolsModule],
+  controllers: [MindmapController, LibraryMindmapController],
+  providers: [Mindmaps],
+})
 export class MindmapModule {}

@@ -15,7 +15,7 @@ const answer = 'North did, with 48,210.';
 const sql = 'SELECT region, sum(amount) AS total FROM sales GROUP BY 1 ORDER BY 2 DESC LIMIT 1';
 const usage = { prompt_tokens: 1840, completion_tokens: 62 };
 const supply = 'Acme supplies the Rotterdam plant.';
-const sources = [{ chunk_id: CALL, file_id: OTHER, filename: 'handbook.pdf', page: 7 }];
+const sources = [{ chunk_id: CALL, file_id: OTHER, library_id: null, filename: 'handbook.pdf', page: 7 }];
 const me = { id: USER, name: 'Ada', points: 100 };
 const result: api.ToolResult = {
   status: 'success',
@@ -153,6 +153,7 @@ export const EXAMPLES = new Map([
     filename: 'handbook.pdf',
     file_type: 'pdf',
     file_size: 482_113,
+    sha256: '9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08',
     upload_time: TIME,
     status: 'completed',
     error: null,
@@ -160,12 +161,14 @@ export const EXAMPLES = new Map([
     page_count: 24,
     ocr_pages: 2,
     ocr_pages_done: 2,
+    replaces: null,
   }),
   example(api.Mindmap, {
     mindmap_content: '# Handbook\n## Leave\n- 25 days a year',
     document_names: ['handbook.pdf'],
     truncated: false,
     warning: null,
+    unmapped_documents: 0,
     updated_at: TIME,
   }),
   example(api.Attachment, { file_ids: [OTHER] }),

@@ -9,6 +9,6 @@ import { UserTools } from './user-tools.js';
   imports: [TurnsModule, StreamsModule],
   controllers: [ToolsController],
   providers: [UserTools, DirectCalls],
-  exports: [UserTools],
+  exports: [UserTools, DirectCalls],
 })
 export class ToolsModule {}

@@ -1,3 +1,4 @@
+import { createHash, type Hash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { finished, type Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
@@ -14,6 +15,8 @@ import { refuseUnknownFields } from '../http/unknown-fields.js';
 const FIELD_BYTES = 64 * 1024;
 const MAX_FIELDS = 32;
 const MAX_FILENAME_CHARS = 255;
+/** At three bytes each, it still fits a row of an index. */
+const MAX_PATH_CHARS = 800;
 /** What a form may hold beside its files. */
 const FORM_BYTES = MB;
 
@@ -23,10 +26,14 @@ export interface UploadRules<Fields> {
   /** `many` is up to MAX_FILES_PER_REQUEST. Such a form is refused for its files' size only if none of them fits. */
   files: 'one' | 'many';
   fields: z.ZodType<Fields>;
+  /** A file's name may start with folders. It is only ever a label. */
+  keepsPaths?: boolean;
 }
 
 export interface UploadedFile extends StoredFile {
   filename: string;
+  /** In hex. Null if it is past the limit. */
+  sha256: string | null;
   /** Set if it is past the limit. Then `size` is what was sent, and the stored file is empty. */
   refusal?: ApiError;
 }
@@ -49,15 +56,22 @@ class SkippedFile extends Error {
   }
 }
 
+async function* hashed(content: AsyncIterable<Buffer>, hash: Hash): AsyncGenerator<Buffer> {
+  for await (const chunk of content) {
+    hash.update(chunk);
+    yield chunk;
+  }
+}
+
 function badForm(problem: string): ApiError {
   return new ApiError(400, 'invalid_request', problem);
 }
 
-function openParser(request: IncomingMessage, maxFiles: number): Busboy {
+function openParser(request: IncomingMessage, maxFiles: number, preservePath: boolean): Busboy {
   if (!isMultipart(request)) throw badForm('Send the file as multipart/form-data, in a field named "file".');
   try {
     const limits = { files: maxFiles, fields: MAX_FIELDS, fieldSize: FIELD_BYTES };
-    return busboy({ headers: request.headers, defParamCharset: 'utf8', limits });
+    return busboy({ headers: request.headers, defParamCharset: 'utf8', preservePath, limits });
   } catch (error) {
     throw badForm(`The form can't be read: ${messageOf(error)}.`);
   }
@@ -81,7 +95,8 @@ export class Uploads {
     rules: UploadRules<Fields>,
   ): Promise<Upload<Fields>> {
     const maxFiles = rules.files === 'one' ? 1 : this.settings.env.MAX_FILES_PER_REQUEST;
-    const parser = openParser(request, maxFiles);
+    const parser = openParser(request, maxFiles, rules.keepsPaths ?? false);
+    const longestName = rules.keepsPaths ? MAX_PATH_CHARS : MAX_FILENAME_CHARS;
     const measure = await this.sizeCheck(request, actor, rules, maxFiles);
     const writes: Promise<UploadedFile>[] = [];
     const fields = new Map<string, string>();
@@ -95,8 +110,8 @@ export class Uploads {
           const filename = storable(info.filename ?? '');
           if (parser.destroyed) return void content.destroy();
           if (field !== 'file') return refuse(`The file's field must be named "file", not "${field}".`);
-          if (!filename || filename.length > MAX_FILENAME_CHARS)
-            return refuse(`A file needs a name of 1 to ${MAX_FILENAME_CHARS} characters.`);
+          if (!filename || filename.length > longestName)
+            return refuse(`A file needs a name of 1 to ${longestName} characters.`);
           writes.push(this.write(actor, filename, measure(content, filename)));
           writes.at(-1)?.catch(reject);
         });
@@ -138,11 +153,13 @@ export class Uploads {
 
   private async write(actor: Actor, filename: string, content: AsyncIterable<Buffer>): Promise<UploadedFile> {
     try {
-      return { ...(await this.store.write(actor.workspace_id, content)), filename };
+      const hash = createHash('sha256');
+      const stored = await this.store.write(actor.workspace_id, hashed(content, hash));
+      return { ...stored, filename, sha256: hash.digest('hex') };
     } catch (error) {
       if (!(error instanceof SkippedFile)) throw error;
       const { id } = await this.store.write(actor.workspace_id, []);
-      return { id, filename, size: error.size, refusal: error.refusal };
+      return { id, filename, size: error.size, sha256: null, refusal: error.refusal };
     }
   }
 

@@ -35,7 +35,7 @@ export class Enrichment implements WorkHandler<StoredDocument> {
     const { number, file_id, chunk_count, enriched_chunks, missed_chunks } = claim.subject;
     // An attached document takes the replies that its original gets, rather than pay for them again.
     if (await this.database.first(EARLIER_READING, [file_id, number])) {
-      throw new Postponed('Waiting for the same file in another conversation.', WAIT_FOR_ORIGINAL_MS);
+      throw new Postponed('Waiting for the same file in another library.', WAIT_FOR_ORIGINAL_MS);
     }
     const progress = await this.enricher.walk(claim, {
       from: { done: enriched_chunks, missed: missed_chunks },

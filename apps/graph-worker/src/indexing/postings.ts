@@ -51,6 +51,14 @@ function pack(postings: Posting[]): string {
   return bytes.toString('base64');
 }
 
+/** The same postings for a copy of their document, whose chunks' ids are greater by `shift`. */
+export function shiftChunks({ term, entries }: PostingsRow, shift: number): PostingsRow {
+  const bytes = Buffer.from(entries, 'base64');
+  for (let at = 0; at < bytes.length; at += ENTRY_BYTES)
+    bytes.writeDoubleLE(bytes.readDoubleLE(at) + shift, at);
+  return { term, entries: bytes.toString('base64') };
+}
+
 export function postingCount(entries: Buffer): number {
   return entries.length / ENTRY_BYTES;
 }

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { Document } from '@toolyard/contracts';
-import { DOCUMENT_COLUMNS, DocumentRow } from '@toolyard/documents';
+import { DOCUMENT_COLUMNS, DocumentRow, lockLibrary, statusEvent } from '@toolyard/documents';
 import { storable } from '@toolyard/platform';
 import { Database, type Session, statement } from '@toolyard/store';
 import { ConversationFeed } from '@toolyard/turns';
 import { type Claim, ClaimLost, confirmClaim, Dispatcher, finishClaim, type NewWork } from '@toolyard/work';
+import { z } from 'zod';
 import { isSettled, type StoredDocument } from './stored-document.js';
 
 export type DocumentClaim = Claim<StoredDocument>;
@@ -17,6 +18,15 @@ const UPDATE = statement(
      revision = CASE WHEN $3 THEN nextval('document_revisions') ELSE revision END
    WHERE number = $1 RETURNING ${DOCUMENT_COLUMNS}`,
   DocumentRow,
+);
+
+const DELETE_TIMEOUT_MS = 120_000;
+
+// Earlier replacements go too, so the last upload wins whichever is read first.
+const DELETE_REPLACED = statement(
+  'DELETE FROM documents WHERE library_id = $1 AND filename = $2 AND (number < $3 OR file_id = $4) RETURNING id',
+  z.object({ id: z.string() }).transform(({ id }) => id),
+  DELETE_TIMEOUT_MS,
 );
 
 /** A column that is left out stays as it is. */
@@ -32,7 +42,7 @@ export interface Change
   reader_version?: number;
   extractor?: string | null;
   embedder?: string | null;
-  last_tried?: string;
+  last_tried?: string | null;
   /** How much of all the work on the document is done. */
   fraction: number;
   /** The index is whole and has changed, so searches must load it again. */
@@ -86,23 +96,33 @@ export class DocumentStatus {
     write: Write<Result>,
   ): Promise<Result> {
     claim.signal.throwIfAborted();
-    const { number, conversation_id } = claim.subject;
+    const { number, library_id, filename, replaces, status } = claim.subject;
+    const takesOver = replaces !== null && status !== 'completed' && columns.status === 'completed';
     const committed = await this.database.transaction(async (session) => {
+      if (takesOver) await lockLibrary(session, library_id);
       // The row's lock holds off a deletion until the commit. If the deletion came first, only the work is left to end.
       const document = await session.first(UPDATE, [number, JSON.stringify(columns), revised]);
-      if (document) return { document, result: await write(session) };
-      await finishClaim(session, claim);
-      return undefined;
+      if (!document) {
+        await finishClaim(session, claim);
+        return undefined;
+      }
+      const replaced = takesOver
+        ? await session.all(DELETE_REPLACED, [library_id, filename, number, replaces])
+        : [];
+      const result = await write(session);
+      return {
+        document,
+        result,
+        withdrawn: takesOver ? await this.dispatcher.withdraw(session, replaced) : [],
+      };
     });
     if (!committed) throw new ClaimLost();
-    const { document, result } = committed;
+    const { document, result, withdrawn } = committed;
+    await this.dispatcher.interrupt(withdrawn);
     claim.report(document.status, fraction);
-    await this.feed.announceDocument({
-      type: 'document_status',
-      conversation_id,
-      document,
-      fraction: isSettled(document) ? 1 : fraction,
-    });
+    await this.feed.announceDocument(
+      statusEvent(claim.subject, document, isSettled(document) ? 1 : fraction),
+    );
     return result;
   }
 }

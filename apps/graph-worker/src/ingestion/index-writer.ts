@@ -16,16 +16,16 @@ const ADD_CHUNKS = statement(
 // A model's rows meet those of the rules, and replace their words.
 const ADD_ROWS = statement(
   `WITH posted AS (
-     INSERT INTO postings (document, conversation_id, term, entries)
+     INSERT INTO postings (document, library_id, term, entries)
      SELECT $1, $2, term, decode(entries, 'base64') FROM json_to_recordset($3) AS given (term text, entries text)
    ), mentioned AS (
-     INSERT INTO mentions (document, conversation_id, chunk, key, weight, name, type, description, authority)
+     INSERT INTO mentions (document, library_id, chunk, key, weight, name, type, description, authority)
      SELECT $1, $2, chunk, key, weight, name, type, description, authority FROM json_populate_recordset(NULL::mentions, $4)
      ON CONFLICT (chunk, key) DO UPDATE
      SET name = excluded.name, type = excluded.type, description = excluded.description, authority = excluded.authority
      WHERE excluded.authority > mentions.authority OR mentions.type IS NULL
    )
-   INSERT INTO relations (document, conversation_id, chunk, source, target, description, keywords, authority)
+   INSERT INTO relations (document, library_id, chunk, source, target, description, keywords, authority)
    SELECT $1, $2, chunk, source, target, description, keywords, authority FROM json_populate_recordset(NULL::relations, $5)
    ON CONFLICT (chunk, source, target) DO UPDATE
    SET description = excluded.description, keywords = excluded.keywords, authority = excluded.authority`,
@@ -50,8 +50,8 @@ const DROP_UNUSED = statement(
 );
 
 export async function writeRows(session: Session, document: StoredDocument, rows: IndexRows): Promise<void> {
-  const { number, conversation_id } = document;
-  await session.all(ADD_ROWS, [number, conversation_id, rows.postings, rows.mentions, rows.relations]);
+  const { number, library_id } = document;
+  await session.all(ADD_ROWS, [number, library_id, rows.postings, rows.mentions, rows.relations]);
 }
 
 export async function writeBatch(

@@ -8,6 +8,7 @@ import { Enricher } from '../enrichment/enricher.js';
 import type { IndexBatch } from '../indexing/document-index.js';
 import { ScannedPages } from '../ocr/scanned-pages.js';
 import { type DocumentClaim, DocumentStatus, said } from './document-status.js';
+import { IndexCopier, type Original } from './index-copier.js';
 import { replaceIndex, writeBatch } from './index-writer.js';
 import { READER_VERSION } from './reader-version.js';
 import { Readings, type Refused } from './readings.js';
@@ -25,6 +26,7 @@ export class Ingestion implements WorkHandler<StoredDocument> {
 
   constructor(
     private readonly readings: Readings,
+    private readonly copier: IndexCopier,
     private readonly scans: ScannedPages,
     private readonly status: DocumentStatus,
     private readonly enricher: Enricher,
@@ -35,6 +37,8 @@ export class Ingestion implements WorkHandler<StoredDocument> {
 
   async run(claim: DocumentClaim): Promise<Failure | undefined> {
     const { file_id, status } = claim.subject;
+    const original = await this.copier.originalOf(claim.subject);
+    if (original) return this.copy(claim, original);
     if (status === 'pending') await this.status.advance(claim, { status: 'processing', fraction: 0 });
     const reading = await this.readings.read(claim);
     if ('refusal' in reading) return this.fail(claim, 'unreadable_document', reading);
@@ -71,6 +75,19 @@ export class Ingestion implements WorkHandler<StoredDocument> {
 
   async abandon(claim: DocumentClaim, { code, message }: Abandonment): Promise<void> {
     await this.fail(claim, code, { refusal: `The document could not be read. ${message}`, facts: {} });
+  }
+
+  /** If the models are still at work on the original, the copy goes on from there, with the replies that it gets. */
+  private async copy(claim: DocumentClaim, original: Original): Promise<undefined> {
+    await this.status.finish(
+      claim,
+      { ...original.facts, fraction: INDEXED_FRACTION, revised: true },
+      {
+        write: (session) => this.copier.copy(session, original, claim.subject),
+        next: original.facts.status === 'processing' ? ENRICHMENT : undefined,
+      },
+    );
+    logger.info({ file_id: claim.subject.file_id }, 'document index copied');
   }
 
   /** Writes a first index a batch at a time, so that no transaction is long. Gives what is left for the last step. */

@@ -18,10 +18,10 @@ const IS_DUE = `d.status IN ('completed', 'failed') AND (d.last_tried IS DISTINC
   d.reader_version < $2 OR $3 AND d.ocr_pages_done < d.ocr_pages OR d.status = 'completed' AND (
     d.extractor IS DISTINCT FROM coalesce($4, d.extractor) OR d.embedder IS DISTINCT FROM coalesce($5, d.embedder)))`;
 
-// Failed documents come last, since long scans are among them.
+// Libraries come before conversations. Failed documents come last, since long scans are among them.
 const DUE = statement(
-  `SELECT d.id FROM documents d JOIN conversations c ON c.id = d.conversation_id WHERE ${IS_DUE}
-   ORDER BY d.status = 'failed', c.active_at DESC, d.number LIMIT ${LISTED_AT_ONCE}`,
+  `SELECT d.id FROM documents d LEFT JOIN conversations c ON c.id = d.library_id WHERE ${IS_DUE}
+   ORDER BY d.status = 'failed', c.active_at DESC NULLS FIRST, d.number LIMIT ${LISTED_AT_ONCE}`,
   z.object({ id: z.string() }).transform(({ id }) => id),
 );
 
@@ -32,11 +32,16 @@ const UNDER_WAY = statement(
 );
 
 // The wait is set at the start, so that it holds however the refresh ends. It doubles from an hour to under three days.
+// It counts against whoever added the document or, once they have left, against an owner of the workspace.
 const START = statement(
   `UPDATE documents d SET last_tried = $1, (refresh_tries, refresh_after) = (
      SELECT tries + 1, now() + interval '1 hour' * 2 ^ least(tries, 6)
      FROM (SELECT CASE WHEN d.last_tried = $1 THEN d.refresh_tries ELSE 0 END) earlier (tries))
-   FROM conversations c WHERE d.id = $6 AND c.id = d.conversation_id AND ${IS_DUE} RETURNING c.user_id`,
+   FROM libraries l WHERE d.id = $6 AND l.id = d.library_id AND ${IS_DUE}
+   RETURNING coalesce((
+     SELECT user_id FROM members m WHERE m.workspace_id = l.workspace_id
+     ORDER BY user_id IS NOT DISTINCT FROM d.added_by DESC, role = 'owner' DESC, m.created_at LIMIT 1
+   ), l.workspace_id) AS user_id`,
   z.object({ user_id: z.string() }),
 );
 

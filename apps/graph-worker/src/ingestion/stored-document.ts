@@ -3,11 +3,13 @@ import { z } from 'zod';
 
 const StoredDocument = z.object({
   number: z.int(),
-  conversation_id: z.string(),
+  library_id: z.string(),
+  shared: z.boolean(),
   file_id: z.string(),
   filename: z.string(),
   file_size: z.int(),
   encoding: z.string().nullable(),
+  replaces: z.string().nullable(),
   status: Document.shape.status,
   chunk_count: z.int(),
   ocr_pages: z.int(),

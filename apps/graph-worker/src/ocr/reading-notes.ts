@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Passage } from '@toolyard/contracts';
+import { IN_REACH, type Reach, reachValues, STANDS_BY } from '@toolyard/documents';
 import { shorten } from '@toolyard/documents/text';
 import { Database, statement } from '@toolyard/store';
 import { z } from 'zod';
@@ -10,8 +11,15 @@ const NAMED_DOUBTS = 12;
 
 const WARNINGS = statement(
   `SELECT filename, page_warning, count(*) OVER ()::int AS total FROM documents
-   WHERE conversation_id = $1 AND page_warning IS NOT NULL ORDER BY file_id = ANY($2) DESC, number LIMIT ${NAMED_DOCUMENTS}`,
+   WHERE library_id = ANY(${IN_REACH}) AND page_warning IS NOT NULL AND NOT ${STANDS_BY}
+   ORDER BY file_id = ANY($4) DESC, shared, number LIMIT ${NAMED_DOCUMENTS}`,
   z.object({ filename: z.string(), page_warning: z.string(), total: z.int() }),
+);
+const NEWER_VERSIONS = statement(
+  `SELECT DISTINCT ON (library_id, filename) filename, status = 'failed' AS failed FROM documents
+   WHERE (library_id, filename) IN (SELECT * FROM unnest($1::uuid[], $2::text[])) AND ${STANDS_BY}
+   ORDER BY library_id, filename, number DESC`,
+  z.object({ filename: z.string(), failed: z.boolean() }),
 );
 const UNSURE = statement(
   `SELECT file_id, page, doubts FROM unnest($1::uuid[], $2::int[]) wanted (file_id, page)
@@ -19,19 +27,35 @@ const UNSURE = statement(
   z.object({ file_id: z.string(), page: z.int(), doubts: z.array(z.string()) }),
 );
 
-/** What a search tells the model of pages that are missing or in doubt. */
+/** What a search tells the model of pages that are missing or in doubt, and of documents that are out of date. */
 @Injectable()
 export class ReadingNotes {
   constructor(private readonly database: Database) {}
 
   /** Also of documents with no passage among those found, since the answer may stand on the page that is missing. */
-  async ofDocuments(conversationId: string, found: Passage[]): Promise<string> {
-    const rows = await this.database.all(WARNINGS, [conversationId, found.map(({ file_id }) => file_id)]);
+  async ofDocuments(reach: Reach, found: Passage[]): Promise<string> {
+    const rows = await this.database.all(WARNINGS, [
+      ...reachValues(reach),
+      found.map(({ file_id }) => file_id),
+    ]);
     const notes = rows.map(
       ({ filename, page_warning }) => `${filename}: ${shorten(page_warning, WARNING_CHARACTERS)}`,
     );
     const more = (rows[0]?.total ?? 0) - rows.length;
     return [...notes, ...(more > 0 ? [`list_documents has warnings for ${more} more.`] : [])].join(' ');
+  }
+
+  async ofVersions({ conversationId }: Reach, found: Passage[]): Promise<string> {
+    const newer = await this.database.all(NEWER_VERSIONS, [
+      found.map(({ library_id }) => library_id ?? conversationId),
+      found.map(({ filename }) => filename),
+    ]);
+    return newer
+      .map(
+        ({ filename, failed }) =>
+          `A newer version of ${filename} ${failed ? 'could not be read' : 'is being read'}, so its passages may be out of date: say so.`,
+      )
+      .join(' ');
   }
 
   /** By `chunk_id`, for the passages of pages that were hard to read. */

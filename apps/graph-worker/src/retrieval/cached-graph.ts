@@ -12,21 +12,21 @@ export class CachedGraph {
     private readonly cache: SearchCache,
   ) {}
 
-  describe({ conversationId, version }: Corpus, selection: Selection): Promise<Omit<Graph, 'chunks'>> {
-    return this.view.describe(conversationId, selection, (keys) =>
+  describe({ scope, version }: Corpus, selection: Selection): Promise<Omit<Graph, 'chunks'>> {
+    return this.view.describe(scope, selection, (keys) =>
       this.cache.many(`${version}:described`, keys, async (missing) => [
-        ...(await this.view.entities(conversationId, missing)),
+        ...(await this.view.entities(scope, missing)),
       ]),
     );
   }
 
-  neighbours({ conversationId, version }: Corpus, keys: string[], limit: number): Promise<Edge[]> {
+  neighbours({ scope, version }: Corpus, keys: string[], limit: number): Promise<Edge[]> {
     return this.cache.one(`${version}:neighbours:${limit}:${keys.join()}`, () =>
-      this.view.neighbours(conversationId, keys, limit),
+      this.view.neighbours(scope, keys, limit),
     );
   }
 
-  overview({ conversationId, version }: Corpus, limit: number): Promise<Selection> {
-    return this.cache.one(`${version}:overview:${limit}`, () => this.view.overview(conversationId, limit));
+  overview({ scope, version }: Corpus, limit: number): Promise<Selection> {
+    return this.cache.one(`${version}:overview:${limit}`, () => this.view.overview(scope, limit));
   }
 }

@@ -1,13 +1,15 @@
+import { createHash } from 'node:crypto';
+import type { Scope } from '@toolyard/documents';
 import { MAX_CHUNKS } from '../indexing/chunk-id.js';
 
-/** A conversation's documents at one moment. */
+/** The documents within a call's reach, at one moment. */
 export interface Corpus {
-  conversationId: string;
+  scope: Scope;
   documents: number;
   unfinished: number;
   chunks: number;
   terms: number;
-  /** Names the conversation, and changes with every write to its index. */
+  /** Names the documents in scope, and changes with every write to their index. Members who search the same ones share it. */
   version: string;
   slots: Slots;
 }
@@ -19,7 +21,7 @@ interface IndexedDocument {
   stamp: number;
 }
 
-/** Numbers a conversation's chunks from 0 in reading order, so that their scores fit a flat array. */
+/** Numbers a corpus's chunks from 0 in reading order, so that their scores fit a flat array. */
 export class Slots {
   readonly length: number = 0;
   private readonly documents: (IndexedDocument & { start: number })[] = [];
@@ -49,8 +51,14 @@ export class Slots {
   /** Names what these slots hold, whatever happens to later documents. */
   versionOf(first: number, last: number): string {
     const documents = this.documents.slice(this.documentAt(first), this.documentAt(last) + 1);
-    const stamps = documents.reduce((sum, { stamp }) => sum + stamp, 0);
-    return [this.chunkAt(first), this.chunkAt(last), last - first, documents.length, stamps].join(':');
+    const held = documents.map(({ number, chunks, stamp }) => [number, chunks, stamp]);
+    const digest = createHash('sha1').update(held.join()).digest('base64url');
+    return [this.chunkAt(first), this.chunkAt(last), digest].join(':');
+  }
+
+  /** Their numbers. */
+  documentNumbers(): number[] {
+    return this.documents.map(({ number }) => number);
   }
 
   private documentAt(slot: number): number {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { IN_SCOPE, type Reach, Snapshots } from '@toolyard/documents';
 import { Database, statement } from '@toolyard/store';
 import { z } from 'zod';
 import { ENTRY_BYTES } from '../indexing/postings.js';
@@ -10,25 +11,17 @@ import { SearchCache } from './search-cache.js';
 /** Bounds what one search holds, at 8 bytes each. A query that has more does without its commonest words. */
 const MAX_POSTINGS = 1_000_000;
 
-const SUMMARY = statement(
-  `SELECT count(*)::int AS documents, count(*) FILTER (WHERE status IN ('pending', 'processing'))::int AS unfinished,
-     coalesce(sum(term_count), 0) AS terms,
-     coalesce(json_agg(ARRAY[number, chunk_count, revision + enriched_chunks] ORDER BY number)
-       FILTER (WHERE chunk_count > 0), '[]')::text AS indexed
-   FROM documents WHERE conversation_id = $1`,
-  z.object({ documents: z.int(), unfinished: z.int(), terms: z.coerce.number(), indexed: z.string() }),
-);
 const Indexed = z.array(z.tuple([z.number(), z.number(), z.number()]));
 
 const FREQUENCIES = statement(
   `SELECT term, sum(length(entries)) / ${ENTRY_BYTES} AS frequency FROM postings
-   WHERE conversation_id = $1 AND term = ANY($2) GROUP BY term`,
+   WHERE ${IN_SCOPE} AND term = ANY($4) GROUP BY term`,
   z.object({ term: z.string(), frequency: z.coerce.number() }),
 );
 
 const POSTINGS = statement(
   `SELECT term, string_agg(entries, '') AS entries FROM postings
-   WHERE conversation_id = $1 AND term = ANY($2) GROUP BY term`,
+   WHERE ${IN_SCOPE} AND term = ANY($4) GROUP BY term`,
   z.object({ term: z.string(), entries: z.instanceof(Buffer) }),
 );
 
@@ -55,27 +48,28 @@ const RELATIONS_IN = statement(
 );
 
 const OPENINGS = statement(
-  `SELECT c.id FROM documents d,
+  `SELECT c.id FROM (SELECT number, shared FROM documents WHERE number = ANY($1) ORDER BY shared, number LIMIT $2) d,
    LATERAL (SELECT id, position FROM chunks WHERE document = d.number ORDER BY position LIMIT $2) c
-   WHERE d.conversation_id = $1 ORDER BY c.position, c.id LIMIT $2`,
+   ORDER BY d.shared, c.position, c.id LIMIT $2`,
   z.object({ id: z.coerce.number() }).transform(({ id }) => id),
 );
 
-/** Reads one conversation's index. Frequencies are counted here, so nothing stored depends on other documents. */
+/** Reads the index of a corpus. Frequencies are counted here, so nothing stored depends on other documents. */
 @Injectable()
 export class IndexReader {
   constructor(
     private readonly database: Database,
     private readonly cache: SearchCache,
+    private readonly snapshots: Snapshots,
   ) {}
 
-  async corpus(conversationId: string): Promise<Corpus> {
-    const { indexed, ...counts } = await this.database.one(SUMMARY, [conversationId]);
+  async corpus(reach: Reach): Promise<Corpus> {
+    const { indexed, ...counts } = await this.snapshots.within(reach);
     const slots = new Slots(
       Indexed.parse(JSON.parse(indexed)).map(([number, chunks, stamp]) => ({ number, chunks, stamp })),
     );
-    const version = createHash('sha1').update(conversationId).update(indexed).digest('base64url');
-    return { ...counts, conversationId, chunks: slots.length, version, slots };
+    const version = createHash('sha1').update(indexed).digest('base64url');
+    return { ...counts, chunks: slots.length, version, slots };
   }
 
   /** For these terms, each with its weight. */
@@ -85,7 +79,7 @@ export class IndexReader {
       `${corpus.version}:term`,
       terms,
       async (missing) => {
-        const rows = await this.database.all(POSTINGS, [corpus.conversationId, missing]);
+        const rows = await this.database.all(POSTINGS, [...corpus.scope, missing]);
         return rows.map(({ term, entries }) => [term, termMatches(entries, corpus)]);
       },
     );
@@ -100,18 +94,18 @@ export class IndexReader {
     return this.database.all(RELATIONS_IN, [chunks]);
   }
 
-  /** The first chunk of each document, then the second, and so on. */
-  openings({ conversationId }: Corpus, limit: number): Promise<number[]> {
-    return this.database.all(OPENINGS, [conversationId, limit]);
+  /** The first chunk of each document, then the second, and so on. A conversation's own go before the libraries'. */
+  openings({ slots }: Corpus, limit: number): Promise<number[]> {
+    return this.database.all(OPENINGS, [slots.documentNumbers(), limit]);
   }
 
-  private async affordable({ conversationId, chunks, version }: Corpus, terms: string[]): Promise<string[]> {
+  private async affordable({ scope, chunks, version }: Corpus, terms: string[]): Promise<string[]> {
     if (terms.length * chunks <= MAX_POSTINGS) return terms;
     const frequencies = await this.cache.many<string, number>(
       `${version}:frequency`,
       terms,
       async (missing) => {
-        const rows = await this.database.all(FREQUENCIES, [conversationId, missing]);
+        const rows = await this.database.all(FREQUENCIES, [...scope, missing]);
         return rows.map(({ term, frequency }) => [term, frequency]);
       },
     );

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { IN_SCOPE } from '@toolyard/documents';
 import { sentencesOf, termsOf } from '@toolyard/documents/text';
 import { Database, statement } from '@toolyard/store';
 import { z } from 'zod';
@@ -40,27 +41,27 @@ const LINK_COLUMNS = `json_agg(chunk ORDER BY chunk) AS chunks,
 
 // The limits keep a look-up as quick for a common phrase or word as for a rare one.
 const PHRASES = statement(
-  `SELECT key, chunks, headed FROM unnest($2::text[]) wanted (key), LATERAL (
+  `SELECT key, chunks, headed FROM unnest($4::text[]) wanted (key), LATERAL (
      SELECT ${LINK_COLUMNS} FROM (
-       SELECT chunk, weight FROM mentions WHERE conversation_id = $1 AND key = wanted.key LIMIT ${MAX_LINK_CHUNKS + 1}
+       SELECT chunk, weight FROM mentions WHERE ${IN_SCOPE} AND key = wanted.key LIMIT ${MAX_LINK_CHUNKS + 1}
      ) seen HAVING count(*) BETWEEN 1 AND ${MAX_LINK_CHUNKS}
    ) link`,
   KeyedLink,
 );
 
 const WORDS = statement(
-  `SELECT term, entries FROM unnest($2::text[]) wanted (term), LATERAL (
+  `SELECT term, entries FROM unnest($4::text[]) wanted (term), LATERAL (
      SELECT string_agg(entries, '') AS entries FROM (
-       SELECT entries FROM postings WHERE conversation_id = $1 AND term = wanted.term LIMIT ${MAX_LINK_CHUNKS + 1}
+       SELECT entries FROM postings WHERE ${IN_SCOPE} AND term = wanted.term LIMIT ${MAX_LINK_CHUNKS + 1}
      ) seen HAVING sum(length(entries)) <= ${MAX_LINK_CHUNKS * ENTRY_BYTES}
    ) link`,
   z.object({ term: z.string(), entries: z.instanceof(Buffer) }),
 );
 
 const ENTITIES = statement(
-  `SELECT key, chunks, headed FROM unnest($2::text[]) wanted (key), LATERAL (
+  `SELECT key, chunks, headed FROM unnest($4::text[]) wanted (key), LATERAL (
      SELECT ${LINK_COLUMNS} FROM (
-       SELECT chunk, weight, type FROM mentions WHERE conversation_id = $1 AND key = wanted.key
+       SELECT chunk, weight, type FROM mentions WHERE ${IN_SCOPE} AND key = wanted.key
        ORDER BY weight DESC, type IS NULL, chunk LIMIT ${MAX_ENTITY_CHUNKS}
      ) seen HAVING count(type) > 0
    ) link`,
@@ -88,20 +89,16 @@ export class LinkReader {
   ) {}
 
   /** Those of these keys that are phrases of few chunks. */
-  phrases({ conversationId, version }: Corpus, keys: string[]): Promise<Map<string, Link>> {
+  phrases({ scope, version }: Corpus, keys: string[]): Promise<Map<string, Link>> {
     return this.cache.many(`${version}:phrase`, keys, async (missing) =>
-      byKey(await this.database.all(PHRASES, [conversationId, missing])),
+      byKey(await this.database.all(PHRASES, [...scope, missing])),
     );
   }
 
   /** Those of these keys that are entities. Their chunks include all the `favoured` that mention them. */
-  async entities(
-    { conversationId, version }: Corpus,
-    keys: string[],
-    favoured: number[],
-  ): Promise<Map<string, Link>> {
+  async entities({ scope, version }: Corpus, keys: string[], favoured: number[]): Promise<Map<string, Link>> {
     const entities = await this.cache.many(`${version}:entity`, keys, async (missing) =>
-      byKey(await this.database.all(ENTITIES, [conversationId, missing])),
+      byKey(await this.database.all(ENTITIES, [...scope, missing])),
     );
     const cut = [...entities]
       .filter(([, { chunks }]) => chunks.length === MAX_ENTITY_CHUNKS)
@@ -146,9 +143,9 @@ export class LinkReader {
     return new Map(Array.from(read, ([chunk, words]) => [chunk, exitsOf(words)]));
   }
 
-  private rareWords({ conversationId, version }: Corpus, terms: string[]): Promise<Map<string, number[]>> {
+  private rareWords({ scope, version }: Corpus, terms: string[]): Promise<Map<string, number[]>> {
     return this.cache.many<string, number[]>(`${version}:word`, terms, async (missing) =>
-      (await this.database.all(WORDS, [conversationId, missing])).map(({ term, entries }) => {
+      (await this.database.all(WORDS, [...scope, missing])).map(({ term, entries }) => {
         const chunks: number[] = [];
         forEachPosting(entries, (chunk) => chunks.push(chunk));
         return [term, chunks];

@@ -7,7 +7,7 @@ import { LRUCache } from 'lru-cache';
 const ENTRY_BYTES = 512;
 
 /**
- * Small parts of indexes, shared by all conversations. Values are held as bytes, so their size is known and not
+ * Small parts of indexes, shared by all searches. Values are held as bytes, so their size is known and not
  * estimated. Nothing depends on staying here: what doesn't fit is read again. A key names the version of its index.
  */
 @Injectable()

@@ -22,9 +22,10 @@ export function findingsText(
     return `- ${quoted(`${subject}: ${description}`)}${number ? ` [${number}]` : ''}`;
   };
 
-  const passages = chunks.map(({ chunk_id, filename, page, section, content }, i) => {
+  const passages = chunks.map(({ chunk_id, filename, library, upload_time, page, section, content }, i) => {
+    const origin = `(${library ? `library ${library}, ` : ''}uploaded ${upload_time.slice(0, 10)})`;
     const place = [filename, page && `page ${page}`, notes.get(chunk_id), section].filter(Boolean).join(', ');
-    return `[${numbers[i]}] ${quoted(`${place}\n${content}`)}`;
+    return `[${numbers[i]}] ${quoted(`${place} ${origin}\n${content}`)}`;
   });
   return [
     list(

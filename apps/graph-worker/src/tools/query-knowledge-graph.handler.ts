@@ -30,35 +30,30 @@ export class QueryKnowledgeGraphHandler implements ToolHandler<typeof queryKnowl
   ) {}
 
   async run(input: Input, context: ToolContext): Promise<ToolResult> {
-    const corpus = context.conversationId ? await this.index.corpus(context.conversationId) : undefined;
-    if (corpus?.chunks) return this.search(input, corpus, context);
+    const corpus = await this.index.corpus(context);
+    if (corpus.chunks) return this.search(input, corpus, context);
     return {
       status: 'info',
       message: whyNothing(corpus),
       result: null,
       raw_data: null,
-      unfinished_documents: corpus?.unfinished ?? 0,
+      unfinished_documents: corpus.unfinished,
       mode: 'bypass',
       query: input.query,
     };
   }
 
-  private async search(
-    { query, mode }: Input,
-    corpus: Corpus,
-    { signal, cite, drawsOn }: ToolContext,
-  ): Promise<ToolResult> {
+  private async search({ query, mode }: Input, corpus: Corpus, context: ToolContext): Promise<ToolResult> {
+    const { signal, cite, drawsOn } = context;
     const searched = storable(shorten(query, SEARCHED_CHARACTERS));
     const found = await this.retriever[mode]({ corpus, query: searched, signal });
     const [chunks, graph] = await Promise.all([
-      this.chunks.passages(corpus.conversationId, found.chunks),
+      this.chunks.passages(found.chunks),
       this.graph.describe(corpus, found),
     ]);
     const described = [...graph.entities, ...graph.relationships].flatMap(({ sources }) => sources);
     await drawsOn([...chunks, ...described].map(({ file_id }) => file_id));
-    const numbers = await cite(
-      chunks.map(({ content, file_id, filename, page }) => ({ content, file_id, filename, page })),
-    );
+    const numbers = await cite(chunks.map(({ chunk_id: _id, section: _section, ...source }) => source));
 
     const outcome =
       chunks.length === 0
@@ -66,11 +61,12 @@ export class QueryKnowledgeGraphHandler implements ToolHandler<typeof queryKnowl
         : found.isOverview
           ? 'Nothing matches the words of the query, so this is an overview: the main entities, and how the documents open.'
           : `Found ${counted(chunks.length, 'passage')}.`;
-    const [warnings, doubts] = await Promise.all([
-      this.notes.ofDocuments(corpus.conversationId, chunks),
+    const [warnings, outdated, doubts] = await Promise.all([
+      this.notes.ofDocuments(context, chunks),
+      this.notes.ofVersions(context, chunks),
       this.notes.ofPassages(chunks),
     ]);
-    const message = [outcome, corpus.unfinished > 0 && stillReading(corpus), warnings]
+    const message = [outcome, corpus.unfinished > 0 && stillReading(corpus), outdated, warnings]
       .filter(Boolean)
       .join(' ');
     const metadata = {
@@ -99,11 +95,11 @@ function stillReading({ unfinished }: Corpus): string {
   return `${counted(unfinished, 'document')} ${unfinished === 1 ? 'is' : 'are'} still being read, so the answer may be incomplete.`;
 }
 
-function whyNothing(corpus: Corpus | undefined): string {
-  if (corpus?.unfinished)
+function whyNothing(corpus: Corpus): string {
+  if (corpus.unfinished)
     return `${stillReading(corpus)} Nothing can be searched yet: say so, and ask the user to try again shortly.`;
-  if (corpus?.documents)
-    return 'This conversation has no documents that could be read; list_documents gives the causes. Say so, and answer from general knowledge.';
+  if (corpus.documents)
+    return 'There are no documents that could be read; list_documents gives the causes. Say so, and answer from general knowledge.';
   // A small model comes here with a question about a table, and gives up unless it is shown the way.
-  return "This conversation has no documents. If the question may be about the user's data, call inspect_tables now: tables are not documents. Otherwise say so, and answer from general knowledge.";
+  return "There are no documents. If the question may be about the user's data, call inspect_tables now: tables are not documents. Otherwise say so, and answer from general knowledge.";
 }

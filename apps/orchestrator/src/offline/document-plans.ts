@@ -25,7 +25,7 @@ export function* makeMindmap({ phrases }: Situation): Plan {
   }
 }
 
-/** Undefined if the conversation has no document to search. */
+/** Undefined if there is no document to search. */
 export function* quoteDocuments(situation: Situation): Plan<string | undefined> {
   const { question, phrases, offered, hasDocuments } = situation;
   if (!hasDocuments || !offered.has('query_knowledge_graph')) return undefined;

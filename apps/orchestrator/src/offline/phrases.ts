@@ -11,7 +11,7 @@ const ENGLISH = {
 - Count, total or average a column by another, and chart it: "average COLUMN by COLUMN"
 - Change a cell, once you approve: "set COLUMN of ID_COLUMN 7 to VALUE"
 - Run a statement: \`/sql SELECT …\` or \`/sql UPDATE …\`
-- Quote what this conversation's documents say about a question, list them, or "make a mind map"
+- Quote what the documents say about a question, list them, or "make a mind map"
 - Call any tool: \`/TOOL {"argument": "value"}\``,
   notUnderstood: 'None of my rules fits that request.',
   mindmap: 'The mind map is ready.',
@@ -28,12 +28,11 @@ const ENGLISH = {
   columnHeadings: ['Column', 'Type', 'Comment'],
   passages: 'These passages match your question best:',
   nothingFound:
-    "I found nothing about that in this conversation's documents. Try the words that they would use, or say `help`.",
+    'I found nothing about that in the documents. Try the words that they would use, or say `help`.',
   stillReading: 'The documents are still being read. Ask again in a moment.',
   someUnread: (count: number): string =>
     `${count} ${count === 1 ? 'document is' : 'documents are'} still being read, so there may be more in a moment.`,
-  noneReadable:
-    "None of this conversation's documents could be read. The list of documents gives the causes.",
+  noneReadable: 'None of the documents could be read. The list of documents gives the causes.',
   leftOut: (names: string[]): string => `Left out, as failed or still being read: ${names.join(', ')}.`,
   aggregates: {
     average: 'Average',
@@ -75,7 +74,7 @@ const CHINESE: Phrases = {
 - 按一列对另一列计数、求和或求平均，并画图：“按某列统计某列的平均值”
 - 经你批准后修改一个单元格：“把某编号 7 的某列改为某值”
 - 执行语句：\`/sql SELECT …\` 或 \`/sql UPDATE …\`
-- 摘录本对话的文档中与问题有关的段落、列出文档，或“生成思维导图”
+- 摘录文档中与问题有关的段落、列出文档，或“生成思维导图”
 - 调用任意工具：\`/工具名 {"参数": "值"}\``,
   notUnderstood: '我的规则无法处理这个请求。',
   mindmap: '思维导图已生成。',
@@ -91,10 +90,10 @@ const CHINESE: Phrases = {
   tableHeadings: ['表', 'SQL 中的名称', '列数', '行数'],
   columnHeadings: ['列', '类型', '说明'],
   passages: '与问题最相关的段落：',
-  nothingFound: '在本对话的文档中没有找到相关内容。请换用文档里可能出现的词，或输入“帮助”。',
+  nothingFound: '在文档中没有找到相关内容。请换用文档里可能出现的词，或输入“帮助”。',
   stillReading: '文档还在解析中，请稍后再问。',
   someUnread: (count) => `还有 ${count} 份文档正在解析，稍后可能会找到更多内容。`,
-  noneReadable: '本对话的文档都无法读取，原因见文档列表。',
+  noneReadable: '文档都无法读取，原因见文档列表。',
   leftOut: (names) => `以下文档读取失败或仍在解析，未包含在内：${names.join('、')}。`,
   aggregates: {
     average: '平均值',

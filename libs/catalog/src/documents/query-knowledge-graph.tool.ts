@@ -7,7 +7,7 @@ export type RetrievalMode = z.infer<typeof Mode>;
 export const queryKnowledgeGraph = defineTool({
   name: 'query_knowledge_graph',
   description:
-    'Search the documents uploaded to this conversation. Use it for any question that they might answer. Returns numbered passages; cite those that you use as [n].',
+    "Search the documents of this conversation and of the workspace's libraries. Use it for any question that they might answer. Returns numbered passages; cite those that you use as [n].",
   category: 'documents',
   queue: 'tools-graph',
   input: z.object({
@@ -23,7 +23,6 @@ export const queryKnowledgeGraph = defineTool({
   effect: 'read',
   worksOn: 'documents',
   rateLimit: 20,
-  needsConversation: true,
   errorFields: ({ mode, query }) => ({ mode: mode ?? 'mix', query }),
   forModel: ({ raw_data: _rawData, query: _query, ...rest }) => rest,
 });

@@ -4,7 +4,7 @@ import { defineTool } from '../declaration.js';
 export const generateMindmap = defineTool({
   name: 'generate_mindmap',
   description:
-    "Make a mind map of this conversation's documents, as a Markdown outline. Use it only when the user asks for a mind map, never to answer a question.",
+    "Make a mind map of this conversation's documents or of a library's, as a Markdown outline. Use it only when the user asks for a mind map, never to answer a question.",
   category: 'documents',
   queue: 'tools-mindmap',
   input: z.object({
@@ -12,10 +12,10 @@ export const generateMindmap = defineTool({
       .array(z.string())
       .optional()
       .describe('Ids from list_documents. Leave it out for all documents.'),
+    library: z.string().trim().optional().describe("A library's name, if the user asks for that one"),
   }),
   effect: 'read',
   worksOn: 'documents',
   rateLimit: 5,
-  needsConversation: true,
   timeoutMs: (settings) => settings.env.WORK_DEADLINE_MS,
 });

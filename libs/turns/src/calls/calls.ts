@@ -64,8 +64,8 @@ const ADD_SOURCES = statement(
 // The locks order this against a deletion, which marks the calls that it finds.
 const RECORD_DOCUMENTS = statement(
   `UPDATE tool_calls call SET file_ids = $2, source_deleted_at = CASE WHEN cardinality($2::uuid[]) > (
-     SELECT count(*) FROM (
-       SELECT FROM documents WHERE conversation_id = call.conversation_id AND file_id = ANY($2) FOR KEY SHARE
+     SELECT count(DISTINCT file_id) FROM (
+       SELECT file_id FROM documents WHERE (shared OR library_id = call.conversation_id) AND file_id = ANY($2) FOR KEY SHARE
      ) present
    ) THEN now() END
    WHERE id = $1 AND result IS NULL`,

@@ -57,7 +57,10 @@ export class ConversationFeed implements OnModuleDestroy {
   }
 
   announceDocument(event: DocumentStatusEvent): Promise<void> {
-    return this.signals.publish(`conversation:${event.conversation_id}`, JSON.stringify(event));
+    return this.signals.publish(
+      `conversation:${event.conversation_id ?? event.library_id}`,
+      JSON.stringify(event),
+    );
   }
 
   /** Resolves, once nothing more can be missed, to the function that stops watching. */

@@ -7,8 +7,10 @@ export type Holdings = z.infer<typeof Holdings>;
 
 /** Each is a condition on a row of `turns` named `turn`. */
 const HAS: Record<Material, string> = {
-  documents:
-    "EXISTS (SELECT FROM documents WHERE conversation_id = turn.conversation_id AND status <> 'failed')",
+  documents: `EXISTS (SELECT FROM documents WHERE status <> 'failed' AND library_id = ANY(turn.conversation_id || ARRAY(
+    SELECT id FROM libraries WHERE workspace_id = turn.workspace_id AND name IS NOT NULL
+      AND coalesce(turn.plan->'library_ids' ? id::text, true)
+  )))`,
   tables: 'EXISTS (SELECT FROM user_tables WHERE workspace_id = turn.workspace_id)',
   writable_tables: 'EXISTS (SELECT FROM user_tables WHERE workspace_id = turn.workspace_id AND is_writable)',
   images: 'EXISTS (SELECT FROM images WHERE user_id = turn.user_id)',

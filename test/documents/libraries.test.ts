@@ -1,0 +1,4 @@
+// These topics share the cluster of libraries/rig.ts.
+import './libraries/corpus.js';
+import './libraries/versions.js';
+import './libraries/members.js';

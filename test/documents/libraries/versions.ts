@@ -1,0 +1,63 @@
+import { describe, expect, test } from 'vitest';
+import { Library } from '../library.js';
+import { cluster, holdReading, leave, model, search } from './rig.js';
+
+async function policies() {
+  const user = await cluster.createUser();
+  const library = await Library.named(user, 'HR', leave(20));
+  const [first] = await library.documents();
+  const files = async () => (await cluster.sql('SELECT FROM files WHERE workspace_id = $1', [user.id])).length;
+  return { user, library, first, files, found: () => search(user, 'days of leave') };
+}
+
+describe('a file of the same name', () => {
+  test('replaces the old one, which answers until the new one is ready', async () => {
+    const { library, first, files, found } = await policies();
+    const hold = holdReading('25 days');
+    expect(await library.upload(leave(25))).toMatchObject([{ replaces: first.file_id }]);
+    await hold.reached;
+    expect(await found()).toMatchObject({
+      text: 'Everyone has 20 days of leave.',
+      message: expect.stringContaining('A newer version of leave.md is being read'),
+    });
+    hold.release();
+    expect(await library.settled()).toMatchObject({ completed: 1 });
+    expect([(await found()).text, await files()]).toEqual(['Everyone has 25 days of leave.', 1]);
+  });
+
+  test('leaves the old one if it fails, and costs nothing if it is unchanged', async () => {
+    const { user, library, first, files, found } = await policies();
+    await library.upload({ 'leave.md': Buffer.from([0xff, 0xff]) });
+    expect(await library.settled()).toMatchObject({ completed: 1, failed: 1 });
+    expect(await found()).toMatchObject({
+      text: expect.stringContaining('20 days'),
+      message: expect.stringContaining('could not be read'),
+    });
+
+    const asked = () => model.requests.length + model.embeddingRequests.length;
+    const before = asked();
+    const { body } = await user.upload(`${library.path}/documents`, leave(20));
+    expect(body).toEqual({ items: [first], duplicates: [first.file_id] });
+    expect([await library.documents(), await files(), asked()]).toEqual([[first], 1, before]);
+  });
+
+  test('ends with the last of two, even if that is read first', async () => {
+    const { library, files, found } = await policies();
+    const slow = holdReading('25 days');
+    await library.upload(leave(25));
+    await slow.reached;
+    await library.upload(leave(30));
+    expect(await library.settled()).toMatchObject({ completed: 1 });
+    slow.release();
+    expect([(await found()).text, await files()]).toEqual(['Everyone has 30 days of leave.', 1]);
+  });
+
+  test('in a conversation replaces only when asked to', async () => {
+    const own = await Library.of(await cluster.createUser(), leave(20));
+    await own.upload(leave(25));
+    expect(await own.settled()).toMatchObject({ completed: 2 });
+    await own.upload(leave(30), { if_exists: 'replace' });
+    expect(await own.settled()).toMatchObject({ completed: 1 });
+    expect((await own.query('leave')).result).toContain('30 days');
+  });
+});
