@@ -1,7 +1,10 @@
 import { Module } from '@nestjs/common';
+import { WorkspaceData } from '@toolyard/context';
 import { Models } from '@toolyard/llm';
 import { SweepsModule, TurnsModule } from '@toolyard/turns';
 import { consumeQueue } from '@toolyard/work';
+import { DataContext } from './data-context.js';
+import { Meanings } from './meanings.js';
 import { ModelChoice } from './model-choice.js';
 import { RoundWorker } from './round-worker.js';
 
@@ -10,6 +13,6 @@ const ROUNDS_AT_ONCE = 1000;
 
 @Module({
   imports: [TurnsModule, SweepsModule, consumeQueue('turns', ROUNDS_AT_ONCE)],
-  providers: [Models, ModelChoice, RoundWorker],
+  providers: [Models, ModelChoice, WorkspaceData, Meanings, DataContext, RoundWorker],
 })
 export class OrchestratorModule {}

@@ -8,6 +8,7 @@ import { logger, Settings, traceRound } from '@toolyard/platform';
 import { Database } from '@toolyard/store';
 import { Retries, type RoundClaim, Rounds, TokenBudget, type Transcript, TurnReader } from '@toolyard/turns';
 import { type Abandonment, ATTEMPTS, Postponed, type WorkHandler, WorkRunner } from '@toolyard/work';
+import { DataContext } from './data-context.js';
 import { modelRounds, modelTokens } from './metrics.js';
 import { ModelChoice } from './model-choice.js';
 import { RoundOutput } from './round-output.js';
@@ -32,6 +33,7 @@ export class RoundWorker implements WorkHandler<Transcript> {
     private readonly rounds: Rounds,
     private readonly choice: ModelChoice,
     private readonly toolbox: Toolbox,
+    private readonly dataContext: DataContext,
     private readonly reader: TurnReader,
     private readonly retries: Retries,
     private readonly budget: TokenBudget,
@@ -84,13 +86,13 @@ export class RoundWorker implements WorkHandler<Transcript> {
 
   private async play(claim: RoundClaim, grant: Grant, model: Model): Promise<void> {
     const turn = claim.subject;
+    const input = this.inputOf(turn, grant, model);
+    input.describeData = await this.dataContext.of(claim, input, model);
     const output = new RoundOutput(turn.id, model.name, () => this.rounds.begin(claim));
-    const outcome = await runRound(model, this.inputOf(turn, grant, model), output, claim.signal).catch(
-      async (error) => {
-        await output.stream.close();
-        throw error;
-      },
-    );
+    const outcome = await runRound(model, input, output, claim.signal).catch(async (error) => {
+      await output.stream.close();
+      throw error;
+    });
     const { text, calls, usage, stopReason } = outcome;
     modelRounds.inc({ model: model.name, outcome: 'ok' });
     countTokens(model, usage);

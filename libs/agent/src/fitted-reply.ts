@@ -17,7 +17,8 @@ const AFTER_OVERFLOW = 0.6;
 const MAX_SIFTS = 3;
 
 interface WholeRequest {
-  system: string;
+  /** For a request of so many tokens. */
+  system: (budget: number) => string;
   exchanges: Exchange[];
   tools: AvailableTool[];
 }
@@ -49,7 +50,7 @@ export async function fittedReply(
 
   function fit(): { request: ModelRequest; leftOut: LeftOutTool[]; imported: AvailableTool[] } {
     const { offered, leftOut } = chooseTools(whole.tools, whole.exchanges, toolsBudget, screen);
-    const system = [whole.system, leftOutNote(leftOut)].filter(Boolean).join('\n\n');
+    const system = [whole.system(budget), leftOutNote(leftOut)].filter(Boolean).join('\n\n');
     const request = fitToBudget({ system, exchanges: whole.exchanges, tools: offered }, budget);
     return { request, leftOut, imported: offered.filter(({ server }) => server !== undefined) };
   }

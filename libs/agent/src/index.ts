@@ -1,4 +1,5 @@
 export * from './citations.js';
+export * from './data/index.js';
 export * from './hindsight.js';
 export type { Repair, StoredTurn } from './history.js';
 export * from './round.js';

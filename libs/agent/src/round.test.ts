@@ -52,7 +52,7 @@ test("the prompt has the user's date, the operator's words, and the workflow of 
   const { system } = requests[0]!;
   expect(system).toContain('Monday, 2026-03-02');
   expect(system).toContain('You help the finance team.');
-  expect(system).toContain('pg_table_name');
+  expect(system).toContain('Let the query count');
   expect(system).not.toMatch(/recommend_chart|\[n\]/);
   expect(play({ tools: [tool('web_search')] }).requests[0]!.system).toContain('[n]');
 });

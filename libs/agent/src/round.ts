@@ -1,6 +1,7 @@
-import type { Display, StopReason } from '@toolyard/contracts';
+import type { Display, StopReason, TurnContext } from '@toolyard/contracts';
 import type { Model } from '@toolyard/llm';
 import { cutEarlierResults } from './context-budget.js';
+import type { DataDescription } from './data/describe-data.js';
 import { type FittedReply, fittedReply, type FittingSink } from './fitted-reply.js';
 import { type Repair, repairHistory, type StoredTurn } from './history.js';
 import { systemPrompt } from './system-prompt.js';
@@ -8,11 +9,15 @@ import type { AvailableTool } from './tool-choice.js';
 
 const OUT_OF_ROUNDS = 'I used all the tool calls that one question allows, and reached no answer.';
 
+/** For a request of so many tokens. */
+export type DescribeData = (promptTokens: number) => DataDescription;
+
 export interface RoundInput {
   /** Oldest first. The last is the turn to continue. */
   turns: StoredTurn[];
   tools: AvailableTool[];
   lacking: string[];
+  describeData?: DescribeData | undefined;
   instructions: string;
   now: Date;
   timezone: string;
@@ -31,24 +36,31 @@ export interface RoundSink extends FittingSink {
 export interface RoundOutcome extends FittedReply {
   /** Null while the turn goes on with the reply's calls. */
   stopReason: StopReason | null;
+  /** What the request described. */
+  context: TurnContext | undefined;
 }
 
 /** Gets the model's next reply in a turn, and decides whether the turn ends with it. */
 export async function runRound(
   model: Model,
-  { turns, maxToolRounds, resultTokens, promptLimit, tools: available, ...facts }: RoundInput,
+  { turns, maxToolRounds, resultTokens, promptLimit, tools: available, describeData, ...facts }: RoundInput,
   sink: RoundSink,
   signal: AbortSignal,
 ): Promise<RoundOutcome> {
   const mustAnswer = (turns.at(-1)?.rounds.length ?? 0) >= maxToolRounds;
   const tools = mustAnswer ? [] : available;
-  const system = systemPrompt({ ...facts, toolNames: tools.map(({ name }) => name), mustAnswer });
+  let data: DataDescription | undefined;
+  const system = (budget: number): string => {
+    data = describeData?.(budget);
+    return systemPrompt({ ...facts, toolNames: tools.map(({ name }) => name), data, mustAnswer });
+  };
   const request = {
     system,
     tools,
     exchanges: cutEarlierResults(repairHistory(turns, sink.repaired), resultTokens),
   };
-  const reply = await fittedReply(model, request, promptLimit, sink, signal);
+  const fitted = await fittedReply(model, request, promptLimit, sink, signal);
+  const reply = { ...fitted, context: data?.context };
 
   if (mustAnswer) {
     const ending = reply.text.trim() ? '' : OUT_OF_ROUNDS;

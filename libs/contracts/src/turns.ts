@@ -87,6 +87,8 @@ export const TurnContext = z.object({
 });
 export type TurnContext = z.infer<typeof TurnContext>;
 
+export const NO_CONTEXT: TurnContext = { tables: [], terms: [], queries: [] };
+
 export const Turn = z.object({
   id: Id,
   conversation_id: Id,
@@ -99,9 +101,7 @@ export const Turn = z.object({
   rounds: z.array(Round),
   tool_calls: z.array(ToolCall),
   citations: z.array(Citation),
-  context: TurnContext.default({ tables: [], terms: [], queries: [] }).describe(
-    'What its first request described to the model in full, best first',
-  ),
+  context: TurnContext.describe('What its first request described to the model in full, best first'),
   retry_of: Id.nullable(),
   usage: Usage,
   created_at: Timestamp,

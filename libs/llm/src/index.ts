@@ -1,4 +1,5 @@
 export * from './call-service.js';
+export * from './embedding-model.js';
 export type { EndpointModel, Prompt } from './endpoint/endpoint-model.js';
 export * from './endpoint/ending.js';
 export { startOfBody } from './endpoint/refusal-body.js';

@@ -2,6 +2,7 @@ export * from './connection.js';
 export * from './database.js';
 export * from './entities/agent.entity.js';
 export * from './entities/api-key.entity.js';
+export * from './entities/term.entity.js';
 export * from './entities/user.entity.js';
 export * from './file-store.js';
 export * from './given-rows.js';

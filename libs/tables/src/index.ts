@@ -6,6 +6,8 @@ export * from './editor.js';
 export * from './import-job.js';
 export * from './json-values.js';
 export { keyViolation, refuseKeyViolation, requireKeyColumns, setPrimaryKey } from './primary-key.js';
+export * from './profiles/profiler.js';
+export * from './profiles/upload-profiles.js';
 export * from './references.js';
 export { rowBytes } from './rows-within.js';
 export * from './storage-quota.js';

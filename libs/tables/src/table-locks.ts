@@ -4,6 +4,7 @@ import { Allowance } from '@toolyard/platform';
 import { Database, Session } from '@toolyard/store';
 import pLimit from 'p-limit';
 import { confirmEditor, type Editor } from './editor.js';
+import { Profiler } from './profiles/profiler.js';
 import { lockTable } from './table-records.js';
 import { unlessBusy } from './unless-busy.js';
 
@@ -19,9 +20,12 @@ export class TableLocks {
   private readonly oneForEachUser = new Allowance(1);
   private readonly connections = pLimit(CONNECTIONS);
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly profiler: Profiler,
+  ) {}
 
-  hold<Result>(
+  async hold<Result>(
     editor: Editor,
     tableId: string,
     work: (transaction: Session, table: Table) => Promise<Result>,
@@ -41,6 +45,8 @@ export class TableLocks {
         await client.end();
       }
     };
-    return this.oneForEachUser.during(editor.user_id, () => this.connections(run));
+    const result = await this.oneForEachUser.during(editor.user_id, () => this.connections(run));
+    await this.profiler.refreshSmall([tableId]);
+    return result;
   }
 }

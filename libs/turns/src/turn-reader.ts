@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Citation, type Page, type PageQuery, Status, ToolCall, Turn } from '@toolyard/contracts';
+import { Citation, NO_CONTEXT, type Page, type PageQuery, Status, ToolCall, Turn } from '@toolyard/contracts';
 import { notFound } from '@toolyard/platform';
 import { Database, IsoTime, numericCursor, requireId, type Statement, statement } from '@toolyard/store';
 import { TRIES } from '@toolyard/work';
@@ -39,6 +39,7 @@ const SELECT_TURNS = `
     SELECT
       coalesce(json_agg(json_build_object('round', round, 'text', text, 'reasoning', reasoning) ORDER BY round), '[]') AS rounds,
       coalesce(array_agg(attempt ORDER BY round), '{}') AS attempts,
+      coalesce((array_agg(context ORDER BY round))[1], '${JSON.stringify(NO_CONTEXT)}') AS context,
       json_build_object(
         'prompt_tokens', coalesce(sum(prompt_tokens), 0), 'completion_tokens', coalesce(sum(completion_tokens), 0)
       ) AS usage

@@ -27,6 +27,7 @@ export const TAGS = new Map([
   ['tables', /^\/api\/(tables|changes)/],
   ['documents', /^\/api\/conversations\//],
   ['agents', /^\/api\/agents/],
+  ['terms', /^\/api\/terms/],
   ['tools', /^\/api\/tools/],
   ['images', /^(\/api)?\/images/],
   ['workspaces', /^\/api\/(workspaces|invitations)/],

@@ -3,7 +3,7 @@ import type { Failure } from '@toolyard/contracts';
 import { Signals } from '@toolyard/messaging';
 import { ApiError, logger } from '@toolyard/platform';
 import { Database, type Session, statement } from '@toolyard/store';
-import { IMPORT_WORK, importChannel, type ImportOutcome } from '@toolyard/tables';
+import { IMPORT_WORK, importChannel, type ImportOutcome, Profiler } from '@toolyard/tables';
 import { type Abandonment, type Claim, finishClaim, type WorkHandler, WorkRunner } from '@toolyard/work';
 import { ImportLanes } from './import-lanes.js';
 import { Importer, Upload } from './importer.js';
@@ -24,6 +24,7 @@ export class ImportWork implements WorkHandler<Upload> {
     runner: WorkRunner,
     private readonly lanes: ImportLanes,
     private readonly importer: Importer,
+    private readonly profiler: Profiler,
     private readonly database: Database,
     private readonly signals: Signals,
   ) {
@@ -47,7 +48,9 @@ export class ImportWork implements WorkHandler<Upload> {
         const { items } = await this.importer.run(claim, (transaction, imported) =>
           end(transaction, claim, imported),
         );
-        logger.info({ user_id: claim.userId, table_ids: items.map(({ id }) => id) }, 'file imported');
+        const tableIds = items.map(({ id }) => id);
+        logger.info({ user_id: claim.userId, table_ids: tableIds }, 'file imported');
+        await this.profiler.refreshSmall(tableIds);
       }
       await this.signals.publish(importChannel(claim.subjectId));
     } catch (error) {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Rows, Table, ToolResult, WritePreview } from '@toolyard/contracts';
 import { logger, Settings } from '@toolyard/platform';
 import { newId, statement } from '@toolyard/store';
-import { StorageQuota, tableReference, Tables } from '@toolyard/tables';
+import { Profiler, StorageQuota, tableReference, Tables } from '@toolyard/tables';
 import pg from 'pg';
 import { z } from 'zod';
 import { type Caller, TenantPool } from '../connections/tenant-pool.js';
@@ -52,6 +52,7 @@ export class Writer {
     private readonly pool: TenantPool,
     private readonly diagnoser: Diagnoser,
     private readonly quota: StorageQuota,
+    private readonly profiler: Profiler,
     private readonly settings: Settings,
   ) {}
 
@@ -75,8 +76,8 @@ export class Writer {
     }
   }
 
-  private commit(call: WriteCall, write: Write, approved: WritePreview | null): Promise<ToolResult> {
-    return this.attempt(call, write, approved?.previewed_at, async (change) => {
+  private async commit(call: WriteCall, write: Write, approved: WritePreview | null): Promise<ToolResult> {
+    const written = await this.attempt(call, write, approved?.previewed_at, async (change) => {
       const { connection, id, affectedRows } = change;
       if (approved) checkApproved(approved, await previewOf(change, approved.previewed_at));
       const result = describeChange(write.table_name, id, affectedRows);
@@ -87,8 +88,10 @@ export class Writer {
       if (result.warning) {
         logger.warn({ call_id: call.callId, change_id: id, affected_rows: affectedRows }, 'large write');
       }
-      return result;
+      return { result, tableId: change.table.id };
     });
+    await this.profiler.refreshSmall([written.tableId]);
+    return written.result;
   }
 
   /** With a `time`, the statement's clock stands still at it. */

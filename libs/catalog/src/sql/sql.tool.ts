@@ -11,11 +11,9 @@ const timeoutMs = ({ env }: Settings): number => 6 * env.SQL_TIMEOUT_MS + 30_000
 export const inspectTables = defineTool({
   ...sqlTool,
   name: 'inspect_tables',
-  description:
-    "List the user's tables with their descriptions and sizes. Use it first for any question about the " +
-    "user's data, unless this conversation already shows the table. It does not list documents.",
+  description: "List the user's tables, with their descriptions and sizes.",
   input: z.object({
-    keyword: Text.optional().describe('Only tables with this in their name or description. Omit for all.'),
+    keyword: Text.optional().describe('Words to search for. Omit for all'),
   }),
   effect: 'read',
   worksOn: 'tables',
@@ -25,9 +23,8 @@ export const inspectTableSchema = defineTool({
   ...sqlTool,
   name: 'inspect_table_schema',
   description:
-    "Show one table's columns, with their types and comments, and three sample rows. Use it before writing " +
-    'SQL for a table whose columns you have not seen. Do not answer from the sample: query the table.',
-  input: z.object({ table_name: Text.min(1).describe("The table's pg_table_name or display name") }),
+    "Show a table's columns, joins and values, and three sample rows. Never answer from the sample.",
+  input: z.object({ table_name: Text.min(1) }),
   effect: 'read',
   worksOn: 'tables',
 });
@@ -36,10 +33,8 @@ export const executeSql = defineTool({
   ...sqlTool,
   name: 'execute_sql',
   description:
-    "Run one read-only PostgreSQL SELECT on the user's tables, named by pg_table_name with no schema. " +
-    'Long results are cut, so aggregate and filter in SQL. It cannot change data (use modify_user_data) ' +
-    'or read system catalogs (use inspect_tables).',
-  input: z.object({ sql: Text.describe('One SELECT statement') }),
+    "Run one read-only SELECT, in the tables' dialect: PostgreSQL for uploads. Long results are cut, so aggregate in SQL.",
+  input: z.object({ sql: Text }),
   effect: 'read',
   worksOn: 'tables',
   timeoutMs,
@@ -49,11 +44,10 @@ export const modifyUserData = defineTool({
   ...sqlTool,
   name: 'modify_user_data',
   description:
-    "Change rows of one of the user's tables with one PostgreSQL INSERT, UPDATE or DELETE. Use it only when " +
-    'the user asks for a change. It cannot create, alter or drop tables.',
+    'Change rows of an uploaded table with one PostgreSQL INSERT, UPDATE or DELETE, when the user asks.',
   input: z.object({
-    table_name: Text.min(1).describe('The exact pg_table_name of the table that the statement changes'),
-    sql: Text.describe('One INSERT, UPDATE or DELETE statement'),
+    table_name: Text.min(1).describe('Its exact name in SQL'),
+    sql: Text,
   }),
   effect: 'write',
   worksOn: 'writable_tables',
@@ -64,22 +58,14 @@ export const recommendChart = defineTool({
   ...sqlTool,
   name: 'recommend_chart',
   description:
-    "Prepare a chart of a query's result, as data for a client that draws charts. With no sql it charts the " +
-    'last execute_sql result, so never retype rows. Use it when the user asks for a chart, or for a trend, ' +
-    'comparison or share; not for a single figure.',
+    'Chart a trend, comparison or share. With no sql it charts the last execute_sql result, so never retype rows.',
   input: z
     .object({
-      sql: Text.optional().describe('A SELECT to chart, in place of the last query'),
-      columns: z.array(z.string()).optional().describe('Column names, for data that is in no table'),
-      rows: z
-        .array(z.array(z.unknown()))
-        .optional()
-        .describe('With columns: an array of values for each row'),
-      query_intent: z
-        .string()
-        .optional()
-        .describe('What the user wants to see, with any chart type they named'),
-      title: z.string().optional().describe("The chart's title, in the user's language"),
+      sql: Text.optional(),
+      columns: z.array(z.string()).optional().describe('For data that is in no table'),
+      rows: z.array(z.array(z.unknown())).optional(),
+      query_intent: z.string().optional().describe('What to show, and any chart type named'),
+      title: z.string().optional().describe("In the user's language"),
     })
     .refine(({ columns, rows }) => !columns?.length || rows, {
       path: ['rows'],

@@ -174,6 +174,7 @@ const limitSettings = {
   MAX_BODY_MB: count.default(2).describe('A JSON body or a WebSocket frame'),
   MAX_JSON_DEPTH: count.default(64).describe('Nesting in a JSON body or a WebSocket frame'),
   MAX_TOOL_ROUNDS: count.default(10).describe('Tool rounds in a turn'),
+  CONTEXT_TABLES: count.default(15).describe('Tables that are described to the model for a question'),
   MAX_CALLS_PER_ROUND: count.default(32).describe('Tool calls in a round'),
   MAX_RESULT_ROWS: count.default(1000).describe("Rows in a query's result"),
   MAX_RESULT_MB: count.default(5).describe("A query's rows, or an MCP tool's result, as JSON"),

@@ -14,7 +14,9 @@ import { LargeResult } from '../large-result.js';
 import type { StoredTurn } from '../turn-reader.js';
 
 type Call = Pick<ToolCall, 'id' | 'tool_name'>;
-type Ending = Pick<Turn, 'stop_reason' | 'answer' | 'error' | 'citations' | 'usage'> & { status: EndStatus };
+type Ending = Pick<Turn, 'stop_reason' | 'answer' | 'error' | 'citations' | 'context' | 'usage'> & {
+  status: EndStatus;
+};
 
 export const keys = {
   started: 'started',
@@ -84,8 +86,8 @@ export function settled({ id: call_id, tool_name }: Call, result: ToolResult): L
   return { key: keys.result(call_id), events: [{ ...mark, ...event }] };
 }
 
-export function ended({ status, stop_reason, answer, error, citations, usage }: Ending): LogStep {
-  const done: EventBody = { type: 'done', status, answer, stop_reason, citations, usage };
+export function ended({ status, stop_reason, answer, error, citations, context, usage }: Ending): LogStep {
+  const done: EventBody = { type: 'done', status, answer, stop_reason, citations, context, usage };
   return {
     key: 'done',
     events: error ? [{ type: 'error', content: error.message, code: error.code }, done] : [done],

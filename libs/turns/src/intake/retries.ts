@@ -17,8 +17,8 @@ const TAKE_OVER = statement(
    ), touched AS (
      UPDATE conversations SET active_at = now() WHERE id IN (SELECT conversation_id FROM failed)
    ), rounds_copied AS (
-     INSERT INTO rounds (turn_id, round, attempt, text, reasoning, provider)
-     SELECT $2, round, attempt, text, reasoning, provider FROM rounds WHERE turn_id IN (SELECT id FROM failed)
+     INSERT INTO rounds (turn_id, round, attempt, text, reasoning, provider, context)
+     SELECT $2, round, attempt, text, reasoning, provider, context FROM rounds WHERE turn_id IN (SELECT id FROM failed)
    ), calls_copied AS (
      INSERT INTO tool_calls (id, turn_id, user_id, conversation_id, round, position, tool_name, arguments, provider,
        preview, attempts, result, model_view, file_ids, source_deleted_at, created_at, finished_at)

@@ -1,5 +1,5 @@
 // What both ways out of a round store: the model's reply.
-import type { JsonObject, Usage } from '@toolyard/contracts';
+import type { JsonObject, TurnContext, Usage } from '@toolyard/contracts';
 import { storable } from '@toolyard/platform';
 import type { Claim } from '@toolyard/work';
 import type { Transcript } from './transcript.js';
@@ -13,6 +13,8 @@ export interface Reply {
   usage: Usage;
   /** Comes back in the transcript as it is. */
   provider?: JsonObject;
+  /** What its request described of the data. The first round's is kept. */
+  context?: TurnContext | undefined;
 }
 
 export const REPLY_COLUMNS = {
@@ -20,6 +22,7 @@ export const REPLY_COLUMNS = {
   text: 'text',
   reasoning: 'text',
   provider: 'json',
+  context: 'json',
   prompt_tokens: 'int',
   completion_tokens: 'int',
 } as const;
@@ -31,8 +34,8 @@ export type ReplyRow = Record<keyof typeof REPLY_COLUMNS, unknown> & {
 
 /** Reads the rows from a CTE named `claim`. */
 export const STORE_REPLIES = `
-  INSERT INTO rounds (turn_id, round, attempt, text, reasoning, provider, prompt_tokens, completion_tokens)
-  SELECT subject_id, round, attempt, text, reasoning, provider, prompt_tokens, completion_tokens
+  INSERT INTO rounds (turn_id, round, attempt, text, reasoning, provider, context, prompt_tokens, completion_tokens)
+  SELECT subject_id, round, attempt, text, reasoning, provider, context, prompt_tokens, completion_tokens
   FROM claim WHERE text IS NOT NULL`;
 
 /** A round that failed has no reply. */
@@ -44,6 +47,7 @@ export function replyRow(claim: RoundClaim, reply: Reply | undefined): ReplyRow 
     text: reply && storable(reply.text),
     reasoning: reply && storable(reply.reasoning),
     provider: JSON.stringify(reply?.provider),
+    context: claim.subject.round === 1 ? JSON.stringify(reply?.context) : undefined,
     prompt_tokens: reply?.usage.prompt_tokens,
     completion_tokens: reply?.usage.completion_tokens,
   };

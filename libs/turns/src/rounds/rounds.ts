@@ -5,6 +5,7 @@ import {
   type Citation,
   type Failure,
   type JsonObject,
+  NO_CONTEXT,
   type StopReason,
   toolError,
   type ToolResult,
@@ -121,7 +122,8 @@ export class Rounds implements WorkKind<Transcript> {
       prompt_tokens: turn.usage.prompt_tokens + (reply?.usage.prompt_tokens ?? 0),
       completion_tokens: turn.usage.completion_tokens + (reply?.usage.completion_tokens ?? 0),
     };
-    const done = facts.ended({ status, stop_reason: stopReason, answer, error, citations, usage });
+    const context = (turn.round === 1 ? reply?.context : turn.context) ?? NO_CONTEXT;
+    const done = facts.ended({ status, stop_reason: stopReason, answer, error, citations, context, usage });
     await this.publisher.publish(turn.id, precedingKeys(turn), [...(await steps), done]);
     await enqueued;
     turnDuration.observe({ status }, seconds);

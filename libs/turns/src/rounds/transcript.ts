@@ -1,5 +1,5 @@
 import { grantOf, Standing, standingSql, TurnPlan } from '@toolyard/access';
-import { Citation, JsonObject, Usage } from '@toolyard/contracts';
+import { Citation, JsonObject, TurnContext, Usage } from '@toolyard/contracts';
 import { z } from 'zod';
 import { Holdings, HOLDINGS_SQL } from './holdings.js';
 import { ClientHistory } from '../intake/turn-row.js';
@@ -47,6 +47,10 @@ export const Transcript = z
     standing: Standing,
     history: ClientHistory.nullable(),
     holdings: Holdings,
+    /** Changes with the workspace's tables and terms. Null if it never had any. */
+    data_revision: z.string().nullable(),
+    /** What the first round described of them. */
+    context: TurnContext.nullable(),
     /** The conversation's changes that the user has taken back. */
     undone: z.array(z.object({ sql: z.string(), undone_at: Time })),
     /** What this turn's tools have numbered for the model to cite. */
@@ -122,5 +126,7 @@ export const TRANSCRIPT_SQL = `
     'id', id, 'conversation_id', conversation_id, 'plan', plan, 'history', history, 'sources', sources, 'turns', ARRAY(${TURNS}),
     'undone', ARRAY(${UNDONE}),
     'standing', ${standingSql('turn.user_id', 'turn.workspace_id')},
+    'data_revision', (SELECT revision FROM data_revisions WHERE workspace_id = turn.workspace_id),
+    'context', (SELECT context FROM rounds WHERE turn_id = turn.id AND round = 1),
     'holdings', ${HOLDINGS_SQL}
   ) FROM turns turn WHERE id = work.subject_id`;

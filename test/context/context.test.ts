@@ -1,0 +1,160 @@
+import { estimateTokens } from '@toolyard/platform';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import type { Caller } from '../support/caller.js';
+import { type Cluster, startCluster } from '../support/cluster.js';
+import { ScriptedModel } from '../support/scripted-model.js';
+import { SHOP } from './shop.js';
+
+let model: ScriptedModel;
+let cluster: Cluster;
+let shop: Caller;
+
+beforeAll(async () => {
+  model = await ScriptedModel.start();
+  model.embed = (texts) => texts.map(() => [1]);
+  cluster = await startCluster({
+    processes: [['gateway', 'orchestrator', 'sql-worker']],
+    env: { ...model.env, EMBEDDING_MODEL: 'embedder', RATE_LIMITS: 'off' },
+  });
+  shop = await cluster.createUser();
+  await Promise.all(SHOP.map(({ filename, csv }) => shop.importTable(filename, csv)));
+});
+
+afterAll(() => Promise.all([cluster?.stop(), model.stop()]));
+
+/** The model runs `sql`, if there is any, and answers. */
+async function ask(user: Caller, question: string, { sql, ...options }: Record<string, string> = {}) {
+  model.requests.length = 0;
+  model.script = ({ round }) =>
+    sql && round === 1 ? { calls: [{ name: 'execute_sql', arguments: { sql } }] } : 'Done.';
+  const turn = await user.ask(question, options);
+  expect(turn.status).toBe('completed');
+  return {
+    turn,
+    tables: turn.context.tables.map(({ name }: any) => name),
+    system: model.requests[0]!.system,
+  };
+}
+
+const profiled = () =>
+  vi.waitFor(
+    async () => expect(await cluster.sql('SELECT FROM table_profiles WHERE due_at IS NOT NULL')).toEqual([]),
+    {
+      timeout: 30_000,
+    },
+  );
+
+test('the first request has the tables, joins, values and terms that a question needs, and a follow-up keeps them', async () => {
+  await profiled();
+  const definition = "A customer with a row in orders in the last 90 days whose status is not 'CANCELLED'.";
+  const { body: active } = await shop.post('/api/terms', { term: 'Active customer', definition });
+  await shop.post('/api/terms', { term: 'Stock cover', definition: 'on_hand over weekly demand' });
+  expect((await shop.post('/api/terms', { term: 'active  CUSTOMER', definition })).body.error.code).toBe(
+    'term_exists',
+  );
+
+  const sql = 'SELECT r.name, count(*) FROM customers c JOIN regions r ON r.id = region_id GROUP BY 1';
+  const { turn, tables, system } = await ask(shop, 'How many active customers do we have by region?', {
+    sql,
+  });
+  if (process.env.DUMP)
+    (await import('node:fs')).writeFileSync(
+      process.env.DUMP,
+      JSON.stringify(model.requests.map((r) => r.body)),
+    );
+  expect(turn.context).toMatchObject({ terms: [active.id], queries: [] });
+  expect(turn.context.tables[0]).toEqual({ source: null, name: 'customers' });
+  expect(tables.toSorted()).toEqual(['customers', 'orders', 'regions']);
+  expect(system).toContain(definition);
+  expect(system).toContain('region_id integer, likely joins regions.id');
+  expect(system).toContain("status text, one of 'PAID', 'CANCELLED', 'SHIPPED'");
+  expect(system).toMatch(/ordered_on date, 2025-01-01 to 2026-08-23/);
+  expect(system).not.toMatch(/Stock cover|Table carriers|salary/);
+  expect(model.requests.map((request) => request.system)).toEqual([system, system]);
+  const sent = model.requests.map(({ body }) => JSON.stringify([body.messages, body.tools])).join('');
+  // The estimate is high by over a third, since it counts JSON's punctuation.
+  expect(estimateTokens(sent)).toBeLessThan(6000);
+
+  const next = await ask(shop, 'And only for last year?', { conversation_id: turn.conversation_id });
+  expect(next.tables).toEqual(expect.arrayContaining(['customers', 'regions', 'orders']));
+  expect(next.turn.context.terms).toEqual([active.id]);
+
+  await shop.patch(`/api/terms/${active.id}`, { definition: 'Has a row in subscriptions.' });
+  expect((await ask(shop, 'Which customers are active?')).system).toContain('Table subscriptions');
+});
+
+test('a stored value is found by another spelling', async () => {
+  const { tables, system } = await ask(shop, 'What did zephyr marine spend?');
+  expect(tables[0]).toBe('customers');
+  expect(system).toContain("customers.name = 'Zephyr Marine Ltd'");
+});
+
+test("a turn that can't query is told of no table, and nobody is told of another's", async () => {
+  await shop.post('/api/agents', { name: 'Lister', tools: ['inspect_tables'] });
+  for (const [user, options] of [
+    [shop, { mode: 'simple' }],
+    [shop, { agent: 'Lister' }],
+    [await cluster.createUser(), {}],
+  ] as const) {
+    const { tables, system } = await ask(user, 'How many orders were cancelled?', options);
+    expect(tables).toEqual([]);
+    expect(system).not.toContain('ordered_on');
+  }
+});
+
+test('an embedding model bridges languages, and its failure fails no turn', async () => {
+  const user = await cluster.createUser();
+  const wide = (prefix: string) =>
+    `${Array.from({ length: 150 }, (_, at) => prefix + at).join()}\n${'1,'.repeat(149)}1`;
+  await user.importTable('payroll.csv', wide('p'));
+  await user.importTable('fleet.csv', wide('f'));
+  await user.importTable('leases.csv', 'id\n1');
+  model.embed = (texts) => texts.map((text) => (/payroll|薪酬/.test(text) ? [1, 0] : [0, 1]));
+  await profiled();
+  expect((await ask(user, '薪酬是多少？')).tables).toEqual(['payroll']);
+
+  model.embed = () => ({ status: 500 });
+  expect((await ask(user, 'How large is the fleet?')).tables).toEqual(['fleet']);
+});
+
+test('a profile follows appends, writes, undo and type changes', async () => {
+  const user = await cluster.createUser();
+  const told = async () => (await ask(user, 'Which states are there?')).system;
+  const table = await user.importTable('jobs.csv', 'state,size\nopen,1\nopen,20\n');
+  expect(await told()).toMatch(/one of 'open'\n- size integer, 1 to 20/);
+
+  await user.importTable('jobs.csv', 'state,size\ndone,3\n', { if_exists: 'append' });
+  expect(await told()).toContain("one of 'open', 'done'\n");
+
+  const sql = "UPDATE jobs SET state = 'held' WHERE size = 3";
+  const { change_id } = await user.invoke('modify_user_data', { table_name: 'jobs', sql });
+  expect(await told()).toContain("one of 'open', 'held'\n");
+
+  await user.post(`/api/changes/${change_id}/undo`);
+  expect(await told()).toContain("one of 'open', 'done'\n");
+
+  await user.patch(`/api/tables/${table.id}`, { columns: [{ name: 'size', type: 'text' }] });
+  expect(await told()).toContain("size text, one of '1', '20', '3'");
+
+  await user.delete(`/api/tables/${table.id}`);
+  expect(await told()).not.toContain('jobs');
+});
+
+test('a large table is profiled in the background, with its rarest value, and is never called complete while stale', async () => {
+  const user = await cluster.createUser();
+  const told = async () => (await ask(user, 'Which kinds are there?')).system;
+  const rows = Array.from({ length: 130_000 }, (_, row) => `${row},${row === 77_777 ? 'rare' : 'usual'}`);
+  const { id } = await user.importTable('events.csv', `n,kind\n${rows.join('\n')}`);
+  await profiled();
+  expect(await told()).toMatch(/0 to 129999\n- kind text, one of 'usual', 'rare'/);
+
+  // No new profile can be stored, so the stale one is seen however slow this test is.
+  await cluster.sql(
+    `ALTER TABLE table_profiles ADD CHECK (table_id <> '${id}' OR version = 0 OR due_at IS NOT NULL)`,
+  );
+  await user.invoke('modify_user_data', {
+    table_name: 'events',
+    sql: "INSERT INTO events VALUES (-1, 'new')",
+  });
+  expect(await told()).toMatch(/n integer\n- kind text, e\.g\. 'usual', 'rare'/);
+});

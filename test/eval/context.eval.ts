@@ -1,0 +1,39 @@
+import { DataIndex, describeData } from '@toolyard/agent';
+import { systemPrompt } from '../../libs/agent/src/system-prompt.js';
+import { spiderQuestions, spiderSource } from './spider.js';
+
+const TOOLS = ['inspect_tables', 'inspect_table_schema', 'execute_sql', 'recommend_chart'];
+
+/** Spider's 166 databases as one: how often all the tables that a question needs are among those chosen, with no model. */
+export default async function evaluate(folder: string) {
+  const index = new DataIndex([spiderSource(folder)]);
+  const results = spiderQuestions(folder).map(({ question, tables, tunedOn }) => {
+    const turns = [{ query: question, startedAt: 0, rounds: [] }];
+    const data = describeData(index, { turns, maxTables: 15, promptTokens: 100_000 });
+    const facts = { now: new Date(), timezone: 'UTC', lacking: [], instructions: '', mustAnswer: false };
+    const chosen = data.context.tables.map(({ name }) => name);
+    return {
+      tunedOn,
+      chosen: chosen.length,
+      foundAt: Math.max(...tables.map((name) => chosen.indexOf(name) + 1 || Infinity)),
+      chars: systemPrompt({ ...facts, toolNames: TOOLS, data }).length,
+    };
+  });
+
+  const figures = (part: typeof results) => {
+    const recall = (k: number) =>
+      +((100 * part.filter(({ foundAt }) => foundAt <= k).length) / part.length).toFixed(1);
+    return {
+      questions: part.length,
+      'at 5': recall(5),
+      'at 10': recall(10),
+      'at 15': recall(15),
+      'mean tables': +(part.reduce((sum, { chosen }) => sum + chosen, 0) / part.length).toFixed(1),
+      'longest prompt': Math.max(...part.map(({ chars }) => chars)),
+    };
+  };
+  const heldOut = figures(results.filter(({ tunedOn }) => !tunedOn));
+  const all = figures(results);
+  console.table({ 'held out': heldOut, 'tuned on': figures(results.filter(({ tunedOn }) => tunedOn)) });
+  return heldOut['at 15'] >= 95 && all['at 15'] >= 95 && all['longest prompt'] < 16_000;
+}
