@@ -40,6 +40,26 @@ spec:
     - ports:
         - port: 443 # JWKS_URL
 ---
+# Users' databases. Toolyard itself keeps them to public addresses and OUTBOUND_ALLOW. Add any other port here.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: sources
+spec:
+  podSelector:
+    matchExpressions:
+      - key: app.kubernetes.io/component
+        operator: In
+        values: [gateway, sql-worker]
+  policyTypes: [Egress]
+  egress:
+    - to:
+        - namespaceSelector: {}
+        - ipBlock: { cidr: 0.0.0.0/0, except: [169.254.0.0/16] }
+      ports:
+        - port: 5432 # PostgreSQL
+        - port: 3306 # MySQL and MariaDB
+---
 # Models and outside services may be on any port, in or outside the cluster. The sql-worker needs neither.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -12,6 +12,7 @@ import { launchBrowser } from '../support/browser.js';
 import { build } from '../support/build.js';
 import type { Caller } from '../support/caller.js';
 import { type Cluster, startCluster } from '../support/cluster.js';
+import { LOCAL_SOURCES } from '../support/source-databases.js';
 import { Contract, type Tour } from './contract.js';
 import { expectRefusal, NO_SUCH_ID, RAISE, SALES } from './support.js';
 
@@ -31,7 +32,7 @@ beforeAll(async () => {
   await once(pageServer.listen(0, '127.0.0.1'), 'listening');
   pageUrl = `http://127.0.0.1:${(pageServer.address() as AddressInfo).port}`;
   const processes = [['gateway', 'orchestrator', 'sql-worker', 'graph-worker', 'mindmap-worker']];
-  cluster = await startCluster({ processes, env: { ALLOWED_ORIGINS: pageUrl } });
+  cluster = await startCluster({ processes, env: { ALLOWED_ORIGINS: pageUrl, ...LOCAL_SOURCES } });
   [user, browser] = await Promise.all([cluster.createUser(), launchBrowser()]);
   document = await (await fetch(`${cluster.url}/openapi.json`)).json();
 });

@@ -3,12 +3,16 @@ import { readFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { alone } from '../support/actor.js';
 import { loadSettings } from '@toolyard/platform';
+import { Dialer } from '@toolyard/sources';
 import { Database, migrate, newId } from '@toolyard/store';
 import { Changes, StorageQuota, TableLoader, Tables, Tenants } from '@toolyard/tables';
 import type { ToolContext } from '@toolyard/tool-runner';
 import { from as copyFrom } from 'pg-copy-streams';
 import { TenantPool } from '../../apps/sql-worker/src/connections/tenant-pool.js';
 import { Guard } from '../../apps/sql-worker/src/guard/guard.js';
+import { SourceCatalogues } from '../../apps/sql-worker/src/sources/source-catalogues.js';
+import { SourcePools } from '../../apps/sql-worker/src/sources/source-pools.js';
+import { SqlSources } from '../../apps/sql-worker/src/sources/sql-sources.js';
 import { Diagnoser } from '../../apps/sql-worker/src/statements/diagnoser.js';
 import { Reader } from '../../apps/sql-worker/src/statements/reader.js';
 import { Writer } from '../../apps/sql-worker/src/statements/writer.js';
@@ -38,7 +42,9 @@ export async function openWorker(storage: Storage, env: Record<string, string> =
   const reader = new Reader(guard, pool, diagnoser, settings);
   const quota = new StorageQuota(database, settings);
   const modify = new ModifyUserDataHandler(new Writer(guard, tables, pool, diagnoser, quota, settings));
-  const execute = new ExecuteSqlHandler(reader);
+  const pools = new SourcePools(new Dialer(settings), settings);
+  const sources = new SqlSources(database, reader, tables, new SourceCatalogues(database), pools, settings);
+  const execute = new ExecuteSqlHandler(sources);
 
   const context = (userId: string, extra: Partial<ToolContext> = {}) =>
     ({
@@ -99,6 +105,7 @@ export async function openWorker(storage: Storage, env: Record<string, string> =
     pool,
     guard,
     reader,
+    sources,
     modify,
     quota,
     context,

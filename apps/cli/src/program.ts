@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../../package.json';
 import type { AskOptions } from './commands/ask.js';
+import type { AddSourceOptions, SourceOptions } from './commands/source.js';
 import type { UploadOptions } from './commands/upload.js';
 import type { AddUserOptions } from './commands/user.js';
 import type { InviteOptions, JoinOptions, WorkspaceOptions } from './commands/workspace.js';
@@ -65,6 +66,32 @@ withTurns(program.command('chat'))
 withGateway(program.command('link'), 'TOOLYARD_KEY')
   .description('print a link that signs you in to the console, once')
   .action(async (options: ConnectOptions) => (await import('./commands/link.js')).link(options));
+
+const sources = program.command('source').description('connect a PostgreSQL, MySQL or MariaDB database');
+const sourceCommands = (): Promise<typeof import('./commands/source.js')> => import('./commands/source.js');
+
+sourceCommand('add', 'connect a database, read-only')
+  .usage('[options] [name] [url]')
+  .argument('[words...]', 'its name, and postgres://USER:PASSWORD@HOST/DATABASE or mysql://…, which is read from standard input if absent')
+  .option('--name <name>', "(default: the database's)")
+  .option('--description <text>', 'tells the model what it holds')
+  .option('--schemas <names>', 'only these, separated by commas', parseList)
+  .option('--tables <names>', 'only these, separated by commas', parseList)
+  .option('--session-setting <setting=attribute>', "hands a JWT's attribute to row security", parseList)
+  .option('--ca-file <path>', "the authority behind the server's certificate, as PEM")
+  .action(async (words: string[], options: AddSourceOptions) => (await sourceCommands()).add(words, options));
+
+sourceCommand('list', 'list the connected databases').action(async (options: SourceOptions) =>
+  (await sourceCommands()).list(options),
+);
+
+sourceCommand('refresh', "read a database's catalogue again")
+  .argument('<name>')
+  .action(async (name: string, options: SourceOptions) => (await sourceCommands()).refresh(name, options));
+
+sourceCommand('remove', 'disconnect a database, and forget its descriptions and hidden columns')
+  .argument('<name>')
+  .action(async (name: string, options: SourceOptions) => (await sourceCommands()).remove(name, options));
 
 const workspaces = program.command('workspace').description('share tables and documents with a team');
 const workspaceCommands = (): Promise<typeof import('./commands/workspace.js')> =>
@@ -135,6 +162,12 @@ function workspaceCommand(name: string, description: string): Command {
     .option('--json', 'print the result as one line of JSON');
 }
 
+function sourceCommand(name: string, description: string): Command {
+  return withWorkspace(sources.command(name))
+    .description(description)
+    .option('--json', 'print the result as one line of JSON');
+}
+
 function withWorkspace(command: Command): Command {
   return withGateway(command, 'TOOLYARD_KEY').option(
     '-w, --workspace <name>',
@@ -161,6 +194,10 @@ function parseRoles(list: string, earlier: string[] = []): string[] {
   const names = list.split(',').map((name) => name.trim());
   if (names.every((name) => ROLE_NAMES.includes(name))) return [...earlier, ...names];
   throw new InvalidArgumentError(`Choose from ${ROLE_NAMES.join(', ')}.`);
+}
+
+function parseList(list: string, earlier: string[] = []): string[] {
+  return [...earlier, ...list.split(',').flatMap((item) => item.trim() || [])];
 }
 
 function parseWhole(text: string): number {

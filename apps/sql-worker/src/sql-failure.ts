@@ -8,7 +8,12 @@ type FailureCode =
   | 'table_read_only'
   | 'forbidden'
   | 'storage_limit'
-  | 'stale_preview';
+  | 'stale_preview'
+  | 'forbidden'
+  | 'source_not_found'
+  | 'source_unreachable'
+  | 'source_too_privileged'
+  | 'address_not_allowed';
 
 /** A failure that the model caused and can act on. It becomes the call's result, and is never retried. */
 export class SqlFailure extends Error {
@@ -56,7 +61,7 @@ export function mistake(code: FailureCode, sql: string, { message, hint, positio
 }
 
 /** For a handler's `catch`. Anything else, an outage included, is the tool runner's to deal with. */
-export function failureResult(error: unknown, sql: string): ToolResult {
+export function failureResult(error: unknown, sql?: string): ToolResult {
   if (error instanceof SqlFailure) return toolError(error.code, error.message, { ...error.details, sql });
   throw error;
 }

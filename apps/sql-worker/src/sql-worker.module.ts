@@ -1,10 +1,15 @@
 import { Module } from '@nestjs/common';
+import { SourcesModule } from '@toolyard/sources';
 import { StorageQuota, TablesModule } from '@toolyard/tables';
 import { serveTools } from '@toolyard/tool-runner';
 import { TenantPool } from './connections/tenant-pool.js';
 import { Guard } from './guard/guard.js';
 import { ImportsModule } from './imports/imports.module.js';
 import { ProfileSchedule } from './profile-schedule.js';
+import { SourceCatalogues } from './sources/source-catalogues.js';
+import { SourcePools, sqlSlots } from './sources/source-pools.js';
+import { SourceRefresher } from './sources/source-refresher.js';
+import { SqlSources } from './sources/sql-sources.js';
 import { Diagnoser } from './statements/diagnoser.js';
 import { Reader } from './statements/reader.js';
 import { Writer } from './statements/writer.js';
@@ -13,11 +18,10 @@ import { Writer } from './statements/writer.js';
   imports: [
     serveTools({
       queue: 'tools-sql',
-      // A call holds its connection for only a part of its time.
-      slots: ({ env }) => 4 * env.TENANT_POOL_SIZE,
+      slots: sqlSlots,
       handlerFiles: import.meta.glob('./**/*.handler.ts', { eager: true }),
-      imports: [TablesModule],
-      providers: [TenantPool, Guard, Diagnoser, Reader, Writer, StorageQuota, ProfileSchedule],
+      imports: [SourcesModule, TablesModule],
+      providers: [TenantPool, Guard, Diagnoser, Reader, Writer, StorageQuota, ProfileSchedule, SqlSources, SourceCatalogues, SourcePools, SourceRefresher],
     }),
     ImportsModule,
   ],

@@ -60,7 +60,10 @@ const connectionFields = {
 export const SourceTestRequest = z.object(connectionFields);
 export type SourceTestRequest = z.infer<typeof SourceTestRequest>;
 
-export const NewSource = z.object({ name: Name, description: Description.nullish(), ...connectionFields });
+/** A URL in its place would put a password in lists and prompts. */
+const SourceName = Name.refine((name) => !name.includes('://'), 'expected a name, not a URL');
+
+export const NewSource = z.object({ name: SourceName, description: Description.nullish(), ...connectionFields });
 export type NewSource = z.infer<typeof NewSource>;
 
 export const SourcePatch = NewSource.partial();

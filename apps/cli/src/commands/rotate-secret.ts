@@ -1,16 +1,17 @@
 import { loadSettings, logger, readVariables, type Settings, type Variables } from '@toolyard/platform';
+import { resealUrls } from '@toolyard/sources';
 import { Database, Installation, migrate, statement } from '@toolyard/store';
 import { Tenants } from '@toolyard/tables';
 import { Backend } from '../local/backend.js';
 import { type DataDir, generateKey } from '../local/data-dir.js';
-import { counted, stdout } from '../terminal/output.js';
+import { counted, printable, stdout } from '../terminal/output.js';
 
 const OTHER_PROCESSES = statement(
   `SELECT FROM pg_stat_activity
    WHERE datname = current_database() AND application_name = 'toolyard' AND pid <> pg_backend_pid()`,
 );
 
-/** Needs no old key, so running it again mends a run that was cut short. */
+/** Only sources' passwords need the old key, and they are kept as they are without it. So a second run mends the first. */
 export async function rotateSecret(): Promise<void> {
   logger.level = 'warn';
   const variables = readVariables();
@@ -26,7 +27,7 @@ export async function rotateSecret(): Promise<void> {
       if (dataDir && !variables.SECRET_KEY) {
         await adoptNewKey(database, dataDir, { ...variables, DATABASE_URL: settings.env.DATABASE_URL });
       } else {
-        stdout.line(await adopt(database, settings));
+        stdout.line(await adopt(database, settings, settings.env.OLD_SECRET_KEY ?? dataDir?.keys.read()?.SECRET_KEY));
       }
     } finally {
       await database.onApplicationShutdown();
@@ -34,15 +35,15 @@ export async function rotateSecret(): Promise<void> {
   });
 }
 
-/** The file is written last. After a crash just before that, the next run makes another key. */
+/** The new key is noted first. After a crash the next run takes it up, and can open what was sealed with it. */
 async function adoptNewKey(database: Database, dataDir: DataDir, variables: Variables): Promise<void> {
-  const keys = dataDir.provideKeys();
-  const SECRET_KEY = generateKey();
-  const adopted = await adopt(database, loadSettings({ ...variables, SECRET_KEY }));
+  const { next_secret_key: SECRET_KEY = generateKey(), ...keys } = dataDir.provideKeys();
+  dataDir.keys.write({ ...keys, next_secret_key: SECRET_KEY });
+  const adopted = await adopt(database, loadSettings({ ...variables, SECRET_KEY }), keys.SECRET_KEY);
   try {
     dataDir.keys.write({ ...keys, SECRET_KEY });
   } catch (error) {
-    await adopt(database, loadSettings({ ...variables, SECRET_KEY: keys.SECRET_KEY }));
+    await adopt(database, loadSettings({ ...variables, SECRET_KEY: keys.SECRET_KEY }), SECRET_KEY);
     throw error;
   }
   stdout.line(`Wrote a new SECRET_KEY to ${dataDir.keys.path}.`);
@@ -50,11 +51,17 @@ async function adoptNewKey(database: Database, dataDir: DataDir, variables: Vari
 }
 
 /** The key and all passwords change in one transaction: until then, whoever has the old key can log in. */
-async function adopt(database: Database, settings: Settings): Promise<string> {
+async function adopt(database: Database, settings: Settings, oldKey: string | undefined): Promise<string> {
   const { logins } = new Tenants(database, settings);
-  const renewed = await logins.transaction(async (transaction) => {
-    await Installation.rotateSecret(transaction, settings.require('SECRET_KEY'));
-    return logins.renewPasswords(transaction);
+  const key = settings.require('SECRET_KEY');
+  const { renewed, unopened } = await logins.transaction(async (transaction) => {
+    await Installation.rotateSecret(transaction, key);
+    const unopened = await resealUrls(transaction, key, oldKey);
+    return { renewed: await logins.renewPasswords(transaction), unopened };
   });
-  return `The database now uses this SECRET_KEY, with new logins for ${counted(renewed, 'user')}.`;
+  const done = `The database now uses this SECRET_KEY, with new logins for ${counted(renewed, 'user')}.`;
+  if (unopened.length === 0) return done;
+  return `${done}
+These sources won't work yet, because their passwords are encrypted with an earlier key: ${printable(unopened.join(', '))}.
+Run this again with that key in OLD_SECRET_KEY. If it is lost, their owners have to give their URLs again.`;
 }

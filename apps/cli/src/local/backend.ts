@@ -8,6 +8,12 @@ import { DataDir } from './data-dir.js';
 type Need = 'DATABASE_URL' | 'REDIS_URL';
 type PrivateServer = PrivatePostgres | PrivateRedis;
 
+/** Its users can then reach this machine's ports anyway, so they may connect a database on one. */
+function servesThisMachineAlone({ env }: Settings): boolean {
+  const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|\[?::1\]?)$/.test(host);
+  return isLoopback(env.HOST) && (!env.PUBLIC_URL || isLoopback(new URL(env.PUBLIC_URL).hostname));
+}
+
 /** The settings, completed by private servers wherever they name none. */
 export class Backend {
   private stopping = false;
@@ -41,6 +47,7 @@ export class Backend {
       supplied.DATABASE_URL = postgres.url;
       supplied.ADMIN_KEY = env.ADMIN_KEY ?? keys.ADMIN_KEY;
       supplied.SECRET_KEY = env.SECRET_KEY ?? keys.SECRET_KEY;
+      if (!env.OUTBOUND_ALLOW && servesThisMachineAlone(settings)) supplied.OUTBOUND_ALLOW = '127.0.0.0/8, ::1';
     }
     if (!env.REDIS_URL && needs.includes('REDIS_URL')) {
       const folder = join(dataDir.path, 'redis');

@@ -10,6 +10,8 @@ import { JsonFile } from './json-file.js';
 const Keys = z.object({
   ADMIN_KEY: z.string(),
   SECRET_KEY: z.string(),
+  /** While `rotate-secret` runs. */
+  next_secret_key: z.string().optional(),
   postgres_superuser: z.string(),
   postgres_owner: z.string(),
   redis: z.string(),

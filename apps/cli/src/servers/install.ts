@@ -95,7 +95,7 @@ function systemCommands({ apt, brew }: SystemPackages): string[][] {
     const aptGet = [...sudo, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get'];
     return [
       [...aptGet, 'update', '-qq'],
-      [...aptGet, 'install', '-y', '-qq', '--no-install-recommends', apt],
+      [...aptGet, 'install', '-y', '-qq', '--no-install-recommends', ...apt.split(' ')],
     ];
   }
   return onPath('brew') ? [['brew', 'install', brew]] : [];

@@ -29,7 +29,7 @@ function subfolders(parent: string, name: RegExp): string[] {
 }
 
 /** Every copy of a program: on PATH, where Debian, Red Hat and Homebrew keep versions, and in our cache. */
-function copiesOf(program: string): string[] {
+export function copiesOf(program: string): string[] {
   const prefixes = [
     ...subfolders('/usr/lib/postgresql', /^\d+$/),
     ...subfolders('/usr', /^pgsql-\d+$/),

@@ -12,7 +12,7 @@ export type Ids = z.infer<typeof Ids>;
 
 const IDS = statement(
   `SELECT ARRAY(SELECT id FROM libraries WHERE workspace_id = $1 AND name IS NOT NULL) AS library_ids,
-     '{}'::uuid[] AS source_ids`,
+     ARRAY(SELECT id FROM sources WHERE workspace_id = $1) AS source_ids`,
   Ids,
 );
 

@@ -6,16 +6,13 @@ import type { RangeVar } from 'libpg-query';
 import { LRUCache } from 'lru-cache';
 import { refusal } from '../sql-failure.js';
 import { type Output, traceOutputs } from '../statements/quotients.js';
-import { resultCaps } from '../statements/result-caps.js';
 import { BuiltinNames, Builtins, BUILTINS_QUERY } from './builtins.js';
 import { checkGrowth } from './growth/queries.js';
 import { inspectTree } from './inspect-tree.js';
+import { checkLength, maxValueBytes } from './limits.js';
 import { parseStatement, type Target } from './parse-statement.js';
 
 const BUILTINS = statement(BUILTINS_QUERY, BuiltinNames);
-/** A statement may build a value some times larger than a result, to take it apart or measure it. */
-const VALUE_PER_RESULT = 4;
-const LEAST_VALUE_LIMIT = 20e6;
 
 /** What a statement touches, whoever sends it. */
 interface Footprint {
@@ -60,17 +57,14 @@ export class Guard {
   }
 
   private async footprintOf(sql: string): Promise<Footprint> {
-    const limit = this.settings.env.MAX_SQL_CHARS;
-    if (sql.length > limit)
-      throw refusal(`The statement is over the limit of ${limit} characters (MAX_SQL_CHARS).`);
+    checkLength(sql, this.settings);
     const known = this.footprints.get(sql);
     if (known) return known;
 
     const { tree, target } = await parseStatement(sql);
     this.builtins ??= new Builtins(await this.database.one(BUILTINS));
     const reads = inspectTree(tree, this.builtins);
-    const maxValueBytes = Math.max(LEAST_VALUE_LIMIT, VALUE_PER_RESULT * resultCaps(this.settings).bytes);
-    const growth = checkGrowth(tree, this.builtins, maxValueBytes);
+    const growth = checkGrowth(tree, this.builtins, maxValueBytes(this.settings));
     const footprint = { reads, target, outputs: traceOutputs(tree), ...growth };
     this.footprints.set(sql, footprint);
     return footprint;

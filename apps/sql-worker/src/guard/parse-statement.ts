@@ -12,8 +12,10 @@ interface ParsedStatement {
   target?: Target;
 }
 
+const EACH_TOOL = 'execute_sql takes a SELECT, and modify_user_data an INSERT, UPDATE or DELETE.';
+
 /** Reads exactly one SELECT, INSERT, UPDATE or DELETE, with PostgreSQL's own parser. */
-export async function parseStatement(sql: string): Promise<ParsedStatement> {
+export async function parseStatement(sql: string, whatIsAllowed = EACH_TOOL): Promise<ParsedStatement> {
   const misread = misreadCharacter(sql);
   if (misread) throw refusal(misread);
   const statements = sql.trim() ? await parseAll(sql) : [];
@@ -30,9 +32,7 @@ export async function parseStatement(sql: string): Promise<ParsedStatement> {
     .join()
     .replace(/^Variable|Stmt$/g, '')
     .replace(/\B[A-Z]/g, ' $&');
-  throw refusal(
-    `${kind.toUpperCase()} statements are not allowed. execute_sql takes a SELECT, and modify_user_data an INSERT, UPDATE or DELETE.`,
-  );
+  throw refusal(`${kind.toUpperCase()} statements are not allowed. ${whatIsAllowed}`);
 }
 
 async function parseAll(sql: string): Promise<RawStmt[]> {

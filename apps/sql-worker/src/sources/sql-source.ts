@@ -1,5 +1,6 @@
 import type { Rows, SqlDialect, TableProfile } from '@toolyard/contracts';
 import type { CappedRows, Caps } from '../connections/capped-query.js';
+import type { Caller } from '../connections/tenant-pool.js';
 
 export interface QueryOutcome extends CappedRows {
   executionMs: number;
@@ -8,9 +9,7 @@ export interface QueryOutcome extends CappedRows {
 }
 
 /** A table as its caller may see it: without hidden columns. */
-export interface CatalogueTable extends Pick<TableProfile, 'name' | 'schema' | 'primary_key' | 'joins'> {
-  columns: { name: string; type: string }[];
-}
+export type CatalogueTable = Pick<TableProfile, 'name' | 'schema' | 'columns' | 'primary_key' | 'joins'>;
 
 /**
  * Tables that one statement can join, opened for one tool call: a workspace's uploads, or a PostgreSQL or MySQL
@@ -20,10 +19,21 @@ export interface SqlSource {
   /** Null for the uploads. */
   readonly name: string | null;
   readonly dialect: SqlDialect;
-  /** As stored: the database is not asked. */
-  catalogue(): Promise<CatalogueTable[]>;
-  /** Guards one SELECT and runs it. What the model can act on is thrown as a `SqlFailure`. */
-  query(sql: string, caps?: Caps): Promise<QueryOutcome>;
+  /** As stored: the database is not asked. `names` keeps the tables of those names, in any schema and letter case. */
+  catalogue(names?: string[]): Promise<CatalogueTable[]>;
+  /**
+   * Guards one SELECT and runs it. What the model can act on is thrown as a `SqlFailure`. The signal cancels this
+   * statement alone.
+   */
+  query(sql: string, caps?: Caps, signal?: AbortSignal): Promise<QueryOutcome>;
   /** A few rows of a table of the catalogue, in the order of its columns, with long text cut. */
   sample(tableName: string): Promise<Rows['rows']>;
+}
+
+export function isAmong(names: string[] | undefined, table: string): boolean {
+  return names?.some((name) => name.toLowerCase() === table.toLowerCase()) ?? true;
+}
+
+export function alsoStoppedBy(signal: AbortSignal | undefined, caller: Caller): Caller {
+  return signal ? { ...caller, signal: AbortSignal.any([caller.signal, signal]) } : caller;
 }

@@ -45,7 +45,7 @@ export class Diagnoser {
   }
 }
 
-function hintFor({ code = '', hint, message }: pg.DatabaseError, sql: string): string | undefined {
+export function hintFor({ code = '', hint, message }: pg.DatabaseError, sql: string): string | undefined {
   if (OUT_OF_ROOM.test(code)) return USE_LESS;
   if (!NOT_UNDERSTOOD.test(code)) return hint;
   return dialectHint(sql) ?? hint ?? quotedTextHint(message, sql);

@@ -2,16 +2,18 @@ import type { InputOf } from '@toolyard/catalog';
 import { executeSql } from '@toolyard/catalog/sql/sql.tool';
 import type { ToolResult } from '@toolyard/contracts';
 import { Handles, type ToolContext } from '@toolyard/tool-runner';
+import type { QueryOutcome } from '../sources/sql-source.js';
+import { SqlSources } from '../sources/sql-sources.js';
 import { failureResult } from '../sql-failure.js';
-import { type QueryOutcome, Reader } from '../statements/reader.js';
 
 @Handles(executeSql)
 export class ExecuteSqlHandler {
-  constructor(private readonly reader: Reader) {}
+  constructor(private readonly sources: SqlSources) {}
 
-  async run({ sql }: InputOf<typeof executeSql>, context: ToolContext): Promise<ToolResult> {
+  async run({ sql, source: name }: InputOf<typeof executeSql>, context: ToolContext): Promise<ToolResult> {
     try {
-      const outcome = await this.reader.query(context, sql);
+      const source = await this.sources.open(context, name);
+      const outcome = await source.query(sql);
       return {
         status: 'success',
         message: describe(outcome, sql),
@@ -21,6 +23,8 @@ export class ExecuteSqlHandler {
         truncated: outcome.cutBy !== undefined,
         execution_ms: outcome.executionMs,
         sql,
+        source: source.name ?? undefined,
+        hints: outcome.warnings ?? [],
       };
     } catch (error) {
       return failureResult(error, sql);

@@ -6,11 +6,12 @@ import { Database, statement } from '@toolyard/store';
 import { Handles, type ToolContext } from '@toolyard/tool-runner';
 import { z } from 'zod';
 import { type ChartData, chooseChart } from '../charts/choose-chart.js';
+import { SqlSources } from '../sources/sql-sources.js';
 import { failureResult } from '../sql-failure.js';
-import { Reader } from '../statements/reader.js';
 import { resultCaps } from '../statements/result-caps.js';
 
 type Input = InputOf<typeof recommendChart>;
+type Query = InputOf<typeof executeSql>;
 
 /** How many times MAX_RESULT_ROWS a chart takes. Its rows are drawn, and neither a person nor the model reads them. */
 const CHART_ROWS_FACTOR = 10;
@@ -26,45 +27,48 @@ const NTH_LAST_QUERY = statement(
 @Handles(recommendChart)
 export class RecommendChartHandler {
   constructor(
-    private readonly reader: Reader,
+    private readonly sources: SqlSources,
     private readonly database: Database,
     private readonly settings: Settings,
   ) {}
 
   async run(input: Input, context: ToolContext): Promise<ToolResult> {
-    const { sql, columns, rows } = input;
-    const source = sql || (columns?.length && rows ? { columns, rows } : await this.lastQuery(context));
-    if (!source)
+    const { sql, source, columns, rows } = input;
+    const given = sql ? { sql, source } : columns?.length && rows ? { columns, rows } : undefined;
+    const data: ChartData | Query | undefined = given ?? (await this.lastQuery(context));
+    if (!data)
       return toolError('no_query', 'There is no query to chart yet. Pass sql, or run execute_sql first.');
-    if (typeof source !== 'string') return chartResult(chooseChart(source, input.query_intent, input.title));
+    if ('rows' in data) return chartResult(chooseChart(data, input.query_intent, input.title));
     try {
-      return chartResult(await this.chartQuery(source, input, context));
+      return await this.chartQuery(data, input, context);
     } catch (error) {
-      return failureResult(error, source);
+      return failureResult(error, data.sql);
     }
   }
 
   private async chartQuery(
-    sql: string,
+    query: Query,
     { query_intent, title }: Input,
     context: ToolContext,
-  ): Promise<Chart> {
+  ): Promise<ToolResult> {
     const caps = resultCaps(this.settings);
-    const outcome = await this.reader.query(context, sql, { ...caps, rows: CHART_ROWS_FACTOR * caps.rows });
+    const source = await this.sources.open(context, query.source);
+    const outcome = await source.query(query.sql, { ...caps, rows: CHART_ROWS_FACTOR * caps.rows });
     const chart = chooseChart({ ...outcome, truncated: outcome.cutBy !== undefined }, query_intent, title);
     const isLongTable = chart.type === 'table' && chart.rows.length > caps.rows;
-    return isLongTable ? { ...chart, rows: chart.rows.slice(0, caps.rows), truncated: true } : chart;
+    const result = chartResult(isLongTable ? { ...chart, rows: chart.rows.slice(0, caps.rows), truncated: true } : chart);
+    return { ...result, message: [result.message, ...(outcome.warnings ?? [])].join(' ') };
   }
 
-  /** The rows of the last query that didn't fail. Its SQL, if they were cut or it is still running beside this call. */
-  private async lastQuery({ conversationId }: ToolContext): Promise<ChartData | string | undefined> {
+  /** The rows of the last query that didn't fail. The query, if they were cut or it is still running beside this call. */
+  private async lastQuery({ conversationId }: ToolContext): Promise<ChartData | Query | undefined> {
     for (let skipped = 0; ; skipped++) {
       const call = await this.database.first(NTH_LAST_QUERY, [conversationId, executeSql.name, skipped]);
       if (!call) return undefined;
       const result = QueryResult.safeParse(call.result).data;
       if (result && !result.truncated) return result;
-      const sql = executeSql.input.safeParse(call.arguments).data?.sql;
-      if (sql && (result || !call.result)) return sql;
+      const query = executeSql.input.safeParse(call.arguments).data;
+      if (query?.sql && (result || !call.result)) return query;
     }
   }
 }

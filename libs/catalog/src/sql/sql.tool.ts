@@ -8,12 +8,15 @@ const sqlTool = { category: 'sql', queue: 'tools-sql' };
 /** PostgreSQL's own timeout comes first. The rest is for waiting behind other calls for a connection. */
 const timeoutMs = ({ env }: Settings): number => 6 * env.SQL_TIMEOUT_MS + 30_000;
 
+const source = Text.optional().describe("A connected database's name");
+
 export const inspectTables = defineTool({
   ...sqlTool,
   name: 'inspect_tables',
   description: "List the user's tables, with their descriptions and sizes.",
   input: z.object({
     keyword: Text.optional().describe('Words to search for. Omit for all'),
+    source,
   }),
   effect: 'read',
   worksOn: 'tables',
@@ -24,7 +27,7 @@ export const inspectTableSchema = defineTool({
   name: 'inspect_table_schema',
   description:
     "Show a table's columns, joins and values, and three sample rows. Never answer from the sample.",
-  input: z.object({ table_name: Text.min(1) }),
+  input: z.object({ table_name: Text.min(1), source }),
   effect: 'read',
   worksOn: 'tables',
 });
@@ -34,7 +37,7 @@ export const executeSql = defineTool({
   name: 'execute_sql',
   description:
     "Run one read-only SELECT, in the tables' dialect: PostgreSQL for uploads. Long results are cut, so aggregate in SQL.",
-  input: z.object({ sql: Text }),
+  input: z.object({ sql: Text, source }),
   effect: 'read',
   worksOn: 'tables',
   timeoutMs,
@@ -62,6 +65,7 @@ export const recommendChart = defineTool({
   input: z
     .object({
       sql: Text.optional(),
+      source,
       columns: z.array(z.string()).optional().describe('For data that is in no table'),
       rows: z.array(z.array(z.unknown())).optional(),
       query_intent: z.string().optional().describe('What to show, and any chart type named'),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { HostList } from './host-list.js';
 
 const port = z.coerce.number({ error: 'expected a port number' }).int().min(0).max(65_535);
 const count = z.coerce.number({ error: 'expected a positive whole number' }).int().positive();
@@ -61,6 +62,8 @@ const storageSettings = {
   TENANT_POOL_SIZE: count
     .default(10)
     .describe("A process's connections under users' logins, all users together"),
+  SOURCE_POOL_SIZE: count.default(5).describe("A sql-worker's connections to one connected database"),
+  SOURCE_REFRESH_MS: count.default(21_600_000).describe("How often a connected database's catalogue is read again"),
   REDIS_URL: z
     .url({ protocol: /^rediss?$/, error: 'expected redis://:PASSWORD@HOST:PORT' })
     .optional()
@@ -81,7 +84,11 @@ const accessSettings = {
   SECRET_KEY: z
     .string()
     .optional()
-    .describe('Tenant logins and signed URLs derive from it; required with `DATABASE_URL`'),
+    .describe('Tenant logins, signed URLs and sources\' encryption derive from it; required with `DATABASE_URL`'),
+  OLD_SECRET_KEY: z.string().optional().describe("For `rotate-secret` alone, to carry sources' passwords over"),
+  OUTBOUND_ALLOW: HostList.optional().describe(
+    "Hosts and ranges, beyond public addresses, that users' URLs may reach: `db.internal:5432, 10.20.0.0/16`",
+  ),
   JWT_SECRET: z.string().optional().describe('Accept JWTs signed with this secret'),
   JWKS_URL: httpUrl.optional().describe('Accept JWTs signed with a key from this set'),
   JWT_ISSUER: z.string().optional().describe('The `iss` that a JWT must have'),

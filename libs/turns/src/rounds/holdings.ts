@@ -11,7 +11,8 @@ const HAS: Record<Material, string> = {
     SELECT id FROM libraries WHERE workspace_id = turn.workspace_id AND name IS NOT NULL
       AND coalesce(turn.plan->'library_ids' ? id::text, true)
   )))`,
-  tables: 'EXISTS (SELECT FROM user_tables WHERE workspace_id = turn.workspace_id)',
+  tables: `(EXISTS (SELECT FROM user_tables WHERE workspace_id = turn.workspace_id) OR EXISTS (
+    SELECT FROM sources WHERE workspace_id = turn.workspace_id AND coalesce(turn.plan->'source_ids' ? id::text, true)))`,
   writable_tables: 'EXISTS (SELECT FROM user_tables WHERE workspace_id = turn.workspace_id AND is_writable)',
   images: 'EXISTS (SELECT FROM images WHERE user_id = turn.user_id)',
 };

@@ -1,0 +1,63 @@
+import { jsonNumber, jsonValues } from '@toolyard/tables';
+import type { FieldPacket } from 'mysql2';
+
+/** Decimal places that a division adds. With the server's default of 4, 1 / 30000 is 0. */
+export const DIVISION_PLACES = 16;
+
+/** The protocol's column types. */
+const INTEGERS = new Set([1, 2, 3, 8, 9, 13]);
+const DECIMALS = new Set([0, 246]);
+const FLOATS = new Set([4, 5]);
+const [TIMESTAMP, DATE, TIME, DATETIME, YEAR, BIT, JSON_TYPE] = [7, 10, 11, 12, 13, 16, 245];
+const BINARY_CHARSET = 63;
+const [ZEROFILL_FLAG, BINARY_FLAG] = [64, 128];
+
+/** The same values come out as from PostgreSQL's `double precision` and `json`. */
+const readFloat = jsonValues.getTypeParser(701);
+const readJson = jsonValues.getTypeParser(114);
+
+export interface ValueReading {
+  /** Long decimals are quotients, and not stored digits. */
+  roundsQuotients: boolean;
+  /** The offset of the session's clock when it showed this time, as RFC 3339 writes it. */
+  offsetAt(clock: string): string;
+}
+
+/** From the server's own text, so that no digit passes through a double or a `Date`. */
+export function readerOf(field: FieldPacket, reading: ValueReading): (cell: Buffer) => unknown {
+  const { columnType: type = -1, decimals, characterSet } = field;
+  const flags = Number(field.flags);
+  const fromText = (read: (text: string) => unknown) => (cell: Buffer) => read(cell.toString());
+  const asText = fromText((text) => text);
+
+  // A postcode in a ZEROFILL column is shown with its zeros.
+  if (INTEGERS.has(type)) return flags & ZEROFILL_FLAG && type !== YEAR ? asText : fromText(jsonNumber);
+  if (DECIMALS.has(type)) {
+    const digits = reading.roundsQuotients && decimals >= DIVISION_PLACES ? 'rounded' : 'exact';
+    return fromText((text) => jsonNumber(text, digits));
+  }
+  if (FLOATS.has(type)) return fromText(readFloat);
+  if (type === DATETIME) return fromText(isoClock);
+  if (type === TIMESTAMP)
+    return fromText((text) => isoClock(text) + (text.startsWith('0000') ? '' : reading.offsetAt(isoClock(text))));
+  if (type === DATE || type === TIME) return asText;
+  // MariaDB sends a computed BIT, such as a MAX, as digits.
+  if (type === BIT)
+    return flags & BINARY_FLAG ? fromText(jsonNumber) : (cell) => jsonNumber(String(BigInt(`0x0${cell.toString('hex')}`)));
+  if (type === JSON_TYPE || field.extendedFormat === 'json') return fromText(jsonOrText);
+  return characterSet === BINARY_CHARSET ? (cell) => `0x${cell.toString('hex')}` : asText;
+}
+
+function isoClock(text: string): string {
+  return text.replace(' ', 'T').replace(/(\.\d*[1-9])0+$|\.0+$/, '$1');
+}
+
+/** MariaDB's JSON is text, and need not be valid. */
+function jsonOrText(text: string): unknown {
+  try {
+    JSON.parse(text);
+  } catch {
+    return text;
+  }
+  return readJson(text);
+}

@@ -1,0 +1,107 @@
+import { type Session, statement } from '@toolyard/store';
+import { z } from 'zod';
+import { notesAfterRenames } from './annotations.js';
+import { isMeasured, type Profiling, type Reading } from './catalogue-reader.js';
+import { someOf } from './source-errors.js';
+import { tablesOfSource } from './source-records.js';
+import type { TableNotes } from './stored-tables.js';
+
+const BY_AGE = statement(
+  'SELECT name FROM source_tables WHERE source_id = $1 AND profiled_at IS NOT NULL ORDER BY profiled_at, name',
+  z.object({ name: z.string() }),
+);
+
+/** A table that wasn't measured this time keeps its profile, unless it may no longer have one. */
+const REPLACE_TABLES = statement(
+  `WITH given AS (
+     SELECT * FROM jsonb_to_recordset($2) AS given (name text, definition jsonb, profile jsonb, is_measured boolean)
+   ), gone AS (
+     DELETE FROM source_tables WHERE source_id = $1 AND name NOT IN (SELECT name FROM given)
+   )
+   INSERT INTO source_tables AS stored (source_id, name, definition, profile, profiled_at)
+   SELECT $1, name, definition, CASE WHEN is_measured THEN profile ELSE '[]' END,
+     CASE WHEN profile IS NOT NULL THEN now() END
+   FROM given
+   ON CONFLICT (source_id, name) DO UPDATE SET definition = excluded.definition,
+     profile = coalesce(excluded.profile, stored.profile), profiled_at = coalesce(excluded.profiled_at, stored.profiled_at)`,
+);
+
+const FORGET_PROFILES = statement(
+  'UPDATE source_tables SET profile = NULL, profiled_at = NULL WHERE source_id = $1',
+);
+
+/** A source with tables that there was no time to measure is due again at once. */
+const MARK_READ = statement(
+  `UPDATE sources SET dialect = $2, warnings = $3, table_count = $4, revision = revision + 1,
+     refreshed_at = now(), refresh_error = NULL,
+     refresh_tried_at = CASE WHEN $5 AND EXISTS (SELECT FROM source_tables WHERE source_id = $1 AND profile IS NULL)
+       THEN '-infinity' ELSE now() END
+   WHERE id = $1`,
+);
+
+const SET_NOTES = statement(
+  `INSERT INTO source_notes (source_id, name, notes) VALUES ($1, $2, $3)
+   ON CONFLICT (source_id, name) DO UPDATE SET notes = excluded.notes`,
+);
+
+/** Notes that are there already are an editor's, and come first. */
+const ADD_COLUMN_NOTES = statement(
+  `INSERT INTO source_notes AS stored (source_id, name, notes) VALUES ($1, $2, $3)
+   ON CONFLICT (source_id, name) DO UPDATE
+   SET notes = jsonb_set(stored.notes, '{columns}', (stored.notes -> 'columns') || (excluded.notes -> 'columns'))`,
+);
+
+const FORGET_HIDDEN_VALUES = statement(
+  `UPDATE source_tables stored SET profile = (
+     SELECT coalesce(jsonb_agg(measured), '[]') FROM jsonb_array_elements(profile) measured
+     WHERE NOT notes -> 'columns' @> jsonb_build_array(jsonb_build_object('name', measured -> 'name', 'hidden', true)))
+   FROM source_notes
+   WHERE stored.source_id = $1 AND (source_notes.source_id, source_notes.name) = (stored.source_id, stored.name)
+     AND profile IS NOT NULL AND notes -> 'columns' @> '[{"hidden": true}]'`,
+);
+
+/** Measures new tables first, then those measured longest ago, and reads no hidden column. */
+export async function profilingOf(session: Session, sourceId: string, budgetMs: number): Promise<Profiling> {
+  const ages = new Map((await session.all(BY_AGE, [sourceId])).map(({ name }, place) => [name, place]));
+  const known = new Map((await tablesOfSource(session, sourceId)).map(({ whole }) => [whole.name, whole.columns]));
+  const isHidden = (table: string, column: string): boolean =>
+    known.get(table)?.some(({ name, hidden }) => hidden && name === column) ?? false;
+  return {
+    budgetMs,
+    plan: (tables) =>
+      tables
+        .toSorted((a, b) => (ages.get(a.name) ?? -1) - (ages.get(b.name) ?? -1))
+        .map((table) => ({ table, columns: table.columns.filter(({ name }) => !isHidden(table.name, name)) })),
+  };
+}
+
+/** Call it with the source's row locked. With `isNewPlace`, nothing that was measured before is kept. */
+export async function storeReading(
+  transaction: Session,
+  sourceId: string,
+  { dialect, tables, measurements, missing, warnings }: Reading,
+  { isNewPlace = false } = {},
+): Promise<void> {
+  const renamed = notesAfterRenames(await tablesOfSource(transaction, sourceId), tables);
+  for (const [name, notes] of renamed)
+    await transaction.all(ADD_COLUMN_NOTES, [sourceId, name, JSON.stringify(notes)]);
+  if (isNewPlace) await transaction.all(FORGET_PROFILES, [sourceId]);
+
+  const rows = tables.map((table) => {
+    const { profile, rowCount = table.row_count } = measurements.get(table.name) ?? {};
+    const definition = { ...table, row_count: rowCount };
+    return { name: table.name, definition, profile, is_measured: isMeasured(table) };
+  });
+  await transaction.all(REPLACE_TABLES, [sourceId, JSON.stringify(rows)]);
+  await transaction.all(FORGET_HIDDEN_VALUES, [sourceId]);
+
+  const gone = [...missing.schemas, ...missing.tables];
+  const notices = gone.length > 0 ? [`Chosen, but gone or no longer readable: ${someOf(gone)}.`] : [];
+  const madeProgress = measurements.size > 0;
+  await transaction.all(MARK_READ, [sourceId, dialect, [...warnings, ...notices], tables.length, madeProgress]);
+}
+
+export async function storeNotes(transaction: Session, sourceId: string, name: string, notes: TableNotes): Promise<void> {
+  await transaction.all(SET_NOTES, [sourceId, name, JSON.stringify(notes)]);
+  await transaction.all(FORGET_HIDDEN_VALUES, [sourceId]);
+}

@@ -1,0 +1,105 @@
+import { Injectable } from '@nestjs/common';
+import type { SqlDialect } from '@toolyard/contracts';
+import { Outbound } from '@toolyard/outbound';
+import { Settings } from '@toolyard/platform';
+import { codeOf, unreachable } from './source-errors.js';
+import type { SourceUrl } from './source-url.js';
+import { Wire } from './wire.js';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+/** With these, the host's next address is worth a try. */
+const NO_SERVER_THERE = /^(ECONNREFUSED|EHOSTUNREACH|ENETUNREACH|EADDRNOTAVAIL|EAFNOSUPPORT)$/;
+/** As `pg` and `mysql2` say it. */
+const NO_TLS = /does not support (SSL|secure) connection/i;
+
+export interface Login extends SourceUrl {
+  caCertificate?: string | null;
+}
+
+/** One try at a connection. */
+export interface Route {
+  login: Login;
+  /** Of the login's host, and allowed. */
+  address: string;
+  tls?: { ca?: string; checksAuthority: boolean; checksName: boolean };
+  wire: Wire;
+}
+
+/** A connection whose login has been checked. */
+export interface SourceConnection {
+  readonly dialect: SqlDialect;
+  readonly version: string;
+  readonly route: Route;
+  /** For our own statements. */
+  rows(sql: string, values?: unknown[]): Promise<unknown[]>;
+  /** Stops the running statement on the server, where closing the socket would leave it running. Never rejects. */
+  cancel(): Promise<void>;
+  /** Never rejects. */
+  close(): Promise<void>;
+}
+
+/** Connects to users' databases, at allowed addresses alone. */
+@Injectable()
+export class Dialer {
+  private readonly outbound: Outbound;
+
+  constructor(settings: Settings) {
+    this.outbound = new Outbound(settings.env);
+  }
+
+  /** Fails with an `ApiError` alone. */
+  async dial<Connection>(login: Login, connect: (route: Route) => Promise<Connection>): Promise<Connection> {
+    try {
+      const { host, port, kind, database } = login;
+      const destination = { host, port, database: kind === 'postgres' ? database : undefined };
+      let refusal: unknown;
+      for (const { address, isPublic } of await this.outbound.addressesOf(destination)) {
+        try {
+          return await connectAt(login, address, isPublic, connect);
+        } catch (error) {
+          if (!NO_SERVER_THERE.test(codeOf(error))) throw error;
+          refusal = error;
+        }
+      }
+      throw refusal;
+    } catch (error) {
+      throw unreachable(error, login.password);
+    }
+  }
+}
+
+/** Across the internet a password travels only to a server that has proved its name, unless the URL says otherwise. */
+async function connectAt<Connection>(
+  login: Login,
+  address: string,
+  isPublic: boolean,
+  connect: (route: Route) => Promise<Connection>,
+): Promise<Connection> {
+  const ca = login.caCertificate ?? undefined;
+  const mode = login.tls ?? (isPublic || ca ? 'verify-full' : 'prefer');
+  if (mode === 'disable') return tryRoute({ login, address }, connect);
+  const tls = { ca, checksAuthority: mode.startsWith('verify') || !!ca, checksName: mode === 'verify-full' };
+  try {
+    return await tryRoute({ login, address, tls }, connect);
+  } catch (error) {
+    if (!(error instanceof Error && NO_TLS.test(error.message))) throw error;
+    if (mode === 'prefer') return tryRoute({ login, address }, connect);
+    throw new Error('The server offers no TLS. To connect unencrypted, add ?sslmode=disable to the URL');
+  }
+}
+
+export async function tryRoute<Connection>(
+  route: Omit<Route, 'wire'>,
+  connect: (route: Route) => Promise<Connection>,
+): Promise<Connection> {
+  const wire = new Wire();
+  const timer = setTimeout(() => wire.cut('The server did not answer in time'), CONNECT_TIMEOUT_MS);
+  try {
+    return await connect({ ...route, wire });
+  } catch (error) {
+    wire.cut();
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}

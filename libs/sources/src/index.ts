@@ -1,0 +1,13 @@
+export * from './annotations.js';
+export * from './catalogue-reader.js';
+export * from './dialer.js';
+export { connectMysql, type MysqlConnection, quoteMysql } from './mysql/connect.js';
+export { connectPostgres, type PostgresConnection } from './postgres/connect.js';
+export * from './source-errors.js';
+export * from './source-profiles.js';
+export * from './source-records.js';
+export * from './source-secrets.js';
+export * from './source-url.js';
+export * from './sources.js';
+export * from './sources.module.js';
+export * from './stored-tables.js';

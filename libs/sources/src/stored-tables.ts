@@ -1,0 +1,55 @@
+import { ColumnProfile, SourceJoin, SourceTableKind } from '@toolyard/contracts';
+import { z } from 'zod';
+
+export const ColumnDefinition = z.object({
+  name: z.string(),
+  type: z.string(),
+  nullable: z.boolean(),
+  comment: z.string().nullable(),
+  /** `ordered` is a number, a date or a time. */
+  family: z.enum(['text', 'ordered', 'other']),
+  /** Of an enum. */
+  labels: z.array(z.string()).nullish(),
+});
+export type ColumnDefinition = z.infer<typeof ColumnDefinition>;
+
+const TableName = z.object({ name: z.string(), schema: z.string(), table: z.string() });
+
+/** What the database's catalogue says of a table or view. */
+export const TableDefinition = TableName.extend({
+  kind: SourceTableKind,
+  comment: z.string().nullable(),
+  row_count: z.number().nullable(),
+  /** Those that the login may read. */
+  columns: z.array(ColumnDefinition),
+  /** It has others too. */
+  partly_readable: z.boolean().optional(),
+  primary_key: z.array(z.string()),
+  foreign_keys: z.array(SourceJoin),
+  row_secured: z.boolean(),
+  /** Settings that its policies read and that `session_settings` doesn't fill. */
+  unset_settings: z.array(z.string()).optional(),
+  /** What a view is made from, at any depth. Left out where the server doesn't tell. */
+  reads: z.array(TableName.extend({ columns: z.array(z.string()) })).optional(),
+});
+export type TableDefinition = z.infer<typeof TableDefinition>;
+
+/** What editors have added. It is stored apart, so that it outlasts a time in which its table is gone. */
+export const TableNotes = z.object({
+  description: z.string().nullish(),
+  columns: z
+    .array(z.object({ name: z.string(), description: z.string().nullish(), hidden: z.boolean().optional() }))
+    .default([]),
+  joins: z.array(SourceJoin).default([]),
+});
+export type TableNotes = z.infer<typeof TableNotes>;
+
+export const ColumnProfiles = z.array(ColumnProfile.extend({ name: z.string() }));
+export type ColumnProfiles = z.infer<typeof ColumnProfiles>;
+
+export const StoredTable = z.object({
+  definition: TableDefinition,
+  notes: TableNotes,
+  profile: ColumnProfiles.nullish(),
+});
+export type StoredTable = z.infer<typeof StoredTable>;

@@ -1,0 +1,99 @@
+import { SignJWT } from 'jose';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { bodyOf, Caller } from '../../support/caller.js';
+import type { SourceDatabase } from '../../support/source-databases.js';
+import { cluster, connected, createShop, JWT_SECRET } from './rig.js';
+
+const session_settings = { 'app.customer_id': 'customer_id' };
+
+async function member(sub: string, claims: object) {
+  const jwt = new SignJWT({ sub, org: 'saas', ...claims }).setProtectedHeader({ alg: 'HS256' }).setExpirationTime('1h');
+  return new Caller(cluster.url, await jwt.sign(Buffer.from(JWT_SECRET)));
+}
+
+describe('row security', () => {
+  let database: SourceDatabase;
+  let source: any;
+  let owner: Caller;
+  let ada: Caller;
+  let lei: Caller;
+  const run = (caller: Caller, sql: string) => caller.invoke('execute_sql', { sql });
+
+  beforeAll(async () => {
+    database = await createShop(
+      'postgres',
+      `ALTER TABLE orders ENABLE ROW LEVEL SECURITY;
+       CREATE POLICY own ON orders USING (customer_id::text = current_setting('app.customer_id', true));
+       CREATE VIEW everyones AS SELECT * FROM orders;
+       CREATE VIEW stacked AS SELECT * FROM everyones;
+       CREATE VIEW filtered AS SELECT * FROM orders WHERE customer_id::text = current_setting('app.customer_id', true);
+       CREATE MATERIALIZED VIEW copied AS SELECT * FROM filtered;
+       CREATE TABLE old_orders () INHERITS (orders);`,
+    );
+    [owner, ada, lei] = await Promise.all([
+      member('owner', { role: 'owner' }),
+      member('ada', { customer_id: 1 }),
+      member('lei', { customer_id: '2' }),
+    ]);
+    source = bodyOf(await owner.post('/api/sources', { name: 'shop', url: database.url, session_settings }));
+  });
+
+  it("shows each caller their own rows, on connections that they share", async () => {
+    const callers = Array.from({ length: 12 }, (_, at) => (at % 2 ? lei : ada));
+    const results = await Promise.all(callers.map((caller) => run(caller, 'SELECT sum(amount) FROM orders')));
+    expect(results.map(({ rows }) => rows[0][0])).toEqual(callers.map((caller) => (caller === ada ? 30.3 : 5)));
+    expect((await run(lei, 'SELECT id FROM filtered')).rows).toEqual([[3]]);
+  });
+
+  it('forbids a caller without the attribute, and takes a value as text', async () => {
+    expect((await run(owner, 'SELECT 1')).error).toBe('forbidden');
+    const odd = await member('odd', { customer_id: "2'; SET app.customer_id = '1\\" });
+    expect((await run(odd, 'SELECT count(*) FROM orders')).rows).toEqual([[0]]);
+  });
+
+  it("lets no statement change or read the setting", async () => {
+    for (const sql of [
+      "SELECT set_config('app.customer_id', '1', true), * FROM orders",
+      "SELECT * FROM pg_catalog.set_config('app.customer_id', '1', false)",
+      "SET app.customer_id = '1'",
+      'RESET ALL',
+      "UPDATE pg_settings SET setting = '1'",
+      "SELECT current_setting('app.customer_id')",
+    ])
+      expect((await run(lei, sql)).error, sql).toBe('sql_refused');
+  });
+
+  it('leaves out what would get round the policies', async () => {
+    expect(source.warnings[0]).toContain('public.copied, public.everyones, public.old_orders, public.stacked.');
+    expect((await run(lei, 'SELECT * FROM everyones')).error).toBe('sql_refused');
+  });
+
+  it("stores no value or count of a secured table, and tells a customer nothing of the server", async () => {
+    const [stored] = await cluster.sql("SELECT * FROM source_tables WHERE source_id = $1 AND name = 'public.orders'", [source.id]);
+    expect(stored).toMatchObject({ profile: [], definition: { row_count: null, row_secured: true } });
+    expect((await lei.get(`/api/sources/${source.id}`)).body).toMatchObject({ address: null, warnings: [] });
+    const inspected = await lei.invoke('inspect_table_schema', { table_name: 'public.orders' });
+    expect(inspected.sample_rows).toEqual([[3, 2, 'CANCELLED', 5, null]]);
+    expect(JSON.stringify(inspected)).not.toContain('PAID');
+  });
+
+  it("says so when a policy's setting is not set", async () => {
+    const plain = await connected(database.url);
+    expect(plain.source.warnings).toEqual([expect.stringContaining('reads app.customer_id')]);
+    expect(await plain.run('SELECT count(*) FROM orders')).toMatchObject({
+      rows: [[0]],
+      hints: [expect.stringContaining('rows may be missing')],
+    });
+  });
+
+  it.each([
+    ['ALTER ROLE LOGIN_NAME BYPASSRLS', 'ALTER ROLE LOGIN_NAME NOBYPASSRLS'],
+    ['ALTER TABLE orders OWNER TO LOGIN_NAME', 'ALTER TABLE orders OWNER TO CURRENT_USER'],
+  ])('catches %s, when connecting and when reading', async (exempt, undo) => {
+    await database.sql(exempt.replace('LOGIN_NAME', database.name));
+    const tested = await owner.post('/api/sources/test', { url: database.url, session_settings });
+    const result = await run(lei, 'SELECT count(*) FROM orders');
+    await database.sql(undo.replace('LOGIN_NAME', database.name));
+    expect([tested.body.error.code, result.error]).toEqual(['source_too_privileged', 'source_too_privileged']);
+  });
+});
