@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { writer } from '../documents/invented-text.js';
 import { Library } from '../documents/library.js';
 import type { Caller } from '../support/caller.js';
@@ -15,13 +16,15 @@ const MAX_RATIO = 3;
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 const noise = (length: number) => Array.from({ length }, () => (Math.random() - 0.5) / 9);
 
-function ingest(user: Caller, chunks: number) {
+async function ingest(user: Caller, chunks: number) {
   const { section } = writer(chunks);
-  const files = Array.from({ length: chunks / SECTIONS_PER_FILE }, (_, i) => [
-    `${i}.md`,
-    Array.from({ length: SECTIONS_PER_FILE }, section).join(''),
-  ]);
-  return Library.of(user, Object.fromEntries(files));
+  const files: Record<string, string> = {};
+  for (let i = 0; i < chunks / SECTIONS_PER_FILE; i++) {
+    files[`${i}.md`] = Array.from({ length: SECTIONS_PER_FILE }, section).join('');
+    // Busy for seconds on end, we would miss that the gateway has closed an idle connection.
+    await setImmediate();
+  }
+  return Library.of(user, files);
 }
 
 /** Each chunk gets its own stretch of one long random vector. Asking a model for them would take most of the run. */

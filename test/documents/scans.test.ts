@@ -63,7 +63,7 @@ test('a scan is read a page at a time, across a crash, while text is searched', 
   await library.settled();
   expect(await written()).toEqual(before);
   const warning =
-    'The picture on page 3 could not be read, so any text in it is missing. Page 4 was hard to read: check its figures against the original.';
+    'The picture on page 3 could not be read, so any text in it is missing. Page 4 was hard to read: check its figures and names against the original.';
   expect(await library.documents()).toMatchObject([
     { status: 'completed', ocr_pages: 3, ocr_pages_done: 3, warning },
   ]);

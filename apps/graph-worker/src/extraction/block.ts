@@ -14,6 +14,8 @@ export interface Block {
 export interface Extracted {
   blocks: Block[];
   pages: number | null;
-  /** The pages whose text, if they have any, is in a picture. */
+  /** The pages that OCR has to read, whole or in part. */
   scannedPages?: number[];
+  /** The pages with a few words in a font that can't be read. */
+  garbledPages?: number[];
 }

@@ -25,7 +25,7 @@ const WEB_EXTENSIONS = ['.mht', '.mhtml', '.doc'];
 const TEXT_EXTENSIONS = ['', '.txt', '.text', '.log', '.rst'];
 
 export async function extract(file: SourceFile, limits: Limits): Promise<Extracted> {
-  const { blocks, pages, scannedPages } = await read(file, limits).catch((error: unknown) => {
+  const { blocks, ...facts } = await read(file, limits).catch((error: unknown) => {
     if (error instanceof UnreadableDocument) throw error;
     throw new UnreadableDocument(`The file is damaged and cannot be read: ${messageOf(error).slice(0, 200)}`);
   });
@@ -34,9 +34,9 @@ export async function extract(file: SourceFile, limits: Limits): Promise<Extract
     limits,
   );
   const cleaned = blocks.map(clean).filter(({ text, level }) => text || level !== undefined);
-  if (!cleaned.some(({ text }) => text) && !scannedPages?.length)
+  if (!cleaned.some(({ text }) => text) && !facts.scannedPages?.length)
     throw new UnreadableDocument('The file has no text.');
-  return { blocks: cleaned, pages, scannedPages };
+  return { blocks: cleaned, ...facts };
 }
 
 /** Binary formats are known by their content. Text has no signature, so there the name decides. */

@@ -15,5 +15,6 @@ export function readPicture(bytes: Uint8Array, scans: Scans): Extracted {
     );
   }
   if (isCutOff(bytes)) throw new UnreadableDocument('The picture is damaged: its end is missing.');
-  return { blocks: layOut(withScans([[]], [1], scans), []), pages: 1, scannedPages: [1] };
+  const lines = withScans([[]], new Map([[1, { part: 'page' }]]), scans);
+  return { blocks: layOut(lines, []), pages: 1, scannedPages: [1] };
 }

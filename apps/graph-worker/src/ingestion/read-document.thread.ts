@@ -9,9 +9,9 @@ export interface ReadTask extends SourceFile {
 
 export interface Contents {
   pages: number | null;
-  /** The pages whose text, if they have any, is in a picture. */
   scannedPages: number[];
-  /** Empty only if there are such pages. */
+  garbledPages: number[];
+  /** Empty only if there are scanned pages. */
   batches: IndexBatch[];
 }
 
@@ -19,8 +19,8 @@ export type Reading = Contents | { refusal: string };
 
 export default async function readDocument(task: ReadTask): Promise<Reading> {
   try {
-    const { blocks, pages, scannedPages = [] } = await extract(task, task.limits);
-    return { pages, scannedPages, batches: indexDocument(task.documentNumber, blocks) };
+    const { blocks, pages, scannedPages = [], garbledPages = [] } = await extract(task, task.limits);
+    return { pages, scannedPages, garbledPages, batches: indexDocument(task.documentNumber, blocks) };
   } catch (error) {
     // An error loses its class on the way out of a thread.
     if (error instanceof UnreadableDocument) return { refusal: error.message };

@@ -46,15 +46,16 @@ export class Readings {
     const reading = await this.reader.read(document, signal, layouts);
     if ('refusal' in reading) return { ...reading, facts: {} };
 
-    const { pages, scannedPages, batches } = reading;
+    const { pages, scannedPages, garbledPages, batches } = reading;
     const missing = scannedPages.filter((page) => !scans.has(page));
     const awaited = this.hasOcr ? missing : [];
     const progress = { ocr_pages: scannedPages.length, ocr_pages_done: scannedPages.length - missing.length };
     if (awaited.length > 0) return { batches, awaited, facts: { ...progress, page_count: pages } };
 
-    const page_warning = pageWarning(
-      scannedPages.map((page) => ({ page, outcome: scans.get(page)?.outcome ?? 'skipped' })),
-    );
+    const page_warning = pageWarning([
+      ...scannedPages.map((page) => ({ page, outcome: scans.get(page)?.outcome ?? ('skipped' as const) })),
+      ...garbledPages.map((page) => ({ page, outcome: 'garbled' as const })),
+    ]);
     const facts = { ...progress, page_count: pages, page_warning };
     if (batches.length > 0) return { batches, awaited, facts };
     return { refusal: said('The file has no text.', page_warning) ?? '', facts };

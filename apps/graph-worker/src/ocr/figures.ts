@@ -6,11 +6,14 @@ import { type Phrase, phraseOf } from './phrases.js';
 const FIGURE = /-?\d+(?:[.,]\d+)*/g;
 /** Confidences, of 100. Two readings that agree need only the first. */
 const [FAIRLY_SURE, SURE] = [75, 90];
+/** A Chinese word under this is wrong about as often as right. */
+const GUESSED = 50;
+const CHINESE = /\p{sc=Han}+/gu;
 /** At another size Tesseract makes other mistakes. */
 const SECOND_SCALE = 1.3;
 
 export interface Checked extends Phrase {
-  /** Its figures that may be misread. */
+  /** Its figures and Chinese words that may be misread. */
   doubts: string[];
   /** It is a figure, and both readings gave the same. */
   isConfirmed: boolean;
@@ -30,12 +33,12 @@ export async function checkFigures(engine: Engine, page: Bitmap, phrases: Phrase
   );
   return phrases.map((first) => {
     const words = readings[suspects.indexOf(first)];
-    if (!words) return { ...first, doubts: [], isConfirmed: false };
+    if (!words) return { ...first, doubts: doubtfulWords(first, first), isConfirmed: false };
     const second = phraseOf(words, first.marks);
     const [kept, other] = merit(second) > merit(first) ? [second, first] : [first, second];
     return {
       ...kept,
-      doubts: doubtsOf(kept, other),
+      doubts: [...doubtsOf(kept, other), ...doubtfulWords(kept, other)],
       isConfirmed: isFigure(kept.text) && kept.text === other.text,
     };
   });
@@ -61,6 +64,15 @@ function doubtsOf(kept: Phrase, other: Phrase): string[] {
     const rivals = fitsItsInk(other) ? others.filter((each) => !figures.includes(each)) : [];
     return confidence < SURE || rivals.some((rival) => confidenceIn(other, rival) >= FAIRLY_SURE);
   });
+}
+
+/** Tesseract takes a rare character for a common one. Unlike a misspelt word, that makes another name, and looks right. */
+function doubtfulWords(kept: Phrase, other: Phrase): string[] {
+  const rival = other.text.match(CHINESE)?.join('') ?? '';
+  const hasRival = certaintyOf(other.words) >= FAIRLY_SURE;
+  return kept.words.flatMap(({ text, confidence }) =>
+    (text.match(CHINESE) ?? []).filter((word) => confidence < GUESSED || (hasRival && !rival.includes(word))),
+  );
 }
 
 /** Of the word that has it. Among Chinese words a figure may be split over several. */

@@ -66,6 +66,38 @@ describe('a page', () => {
     expect((await read(pdfOf(jpeg(note(FERRY), { content })))).lines).toEqual([FERRY.join(' ')]);
   });
 
+  test('of text has its pictures read, under the heading that they stand under', async () => {
+    const prose = (y: number, name: string) =>
+      `BT /F 16 Tf 50 ${y} Td (${name}) Tj /F 10 Tf 0 -12 Td ${[1, 2, 3, 4]
+        .map(
+          (i) => `0 -12 Td (the ${name} crossing runs on day ${i} of the week, whatever the weather is,) Tj`,
+        )
+        .join(' ')} ET`;
+    const content = `${prose(700, 'Summer')} ${prose(400, 'Winter')}`;
+    const picture = sheet(240, 80, (pen) => FERRY.forEach((line, i) => pen.fillText(line, 15, 30 + 12 * i)));
+    const { blocks, scans, warning } = await read(
+      pdfOf(jpeg(picture, { content, at: [50, 500] }), jpeg(picture, { content, at: [300, 680] })),
+    );
+    // The second is a letterhead.
+    expect([scans.map(({ page }) => page), warning]).toEqual([[1], null]);
+    expect(blocks.slice(0, 4)).toMatchObject([
+      { text: 'Summer', level: 0 },
+      { text: expect.stringContaining('Summer crossing') },
+      { text: FERRY.join(' '), level: undefined },
+      { text: 'Winter', level: 0 },
+    ]);
+  });
+
+  test('whose font does not say which letters it shows is read, and a few such words are marked', async () => {
+    const few = `BT /F 10 Tf 50 700 Td (${FERRY.join(' ')} Ask for ) Tj /U 10 Tf (Ines) Tj ET`;
+    const file = pdfOf('BT /U 10 Tf 50 700 Td (The gate opens at six.) Tj ET', few);
+    expect((await read(file)).lines).toEqual([
+      'The gate opens at six.',
+      `${FERRY.join(' ')} Ask for [illegible]`,
+    ]);
+    expect(await first(file)).toMatchObject({ scannedPages: [1], garbledPages: [2] });
+  });
+
   test('is named if it is damaged or illegible, and not if it is blank', async () => {
     const blank = sheet(200, 100, (pen) => {
       for (let i = 0; i < 20; i++) pen.fillRect((i * 37) % 200, (i * 53) % 100, 0.5, 0.5);
@@ -174,6 +206,6 @@ describe('a picture', () => {
 test('a warning names runs of pages by their ends', () => {
   const unsure = [2, 3, 4, 9].map((page) => ({ page, outcome: 'unsure' as const }));
   expect(pageWarning([{ page: 1, outcome: 'skipped' }, ...unsure, { page: 10, outcome: 'read' }])).toBe(
-    'The picture on page 1 was not read, because OCR is off. Pages 2–4, 9 were hard to read: check their figures against the original.',
+    'The picture on page 1 was not read, because OCR is off. Pages 2–4, 9 were hard to read: check their figures and names against the original.',
   );
 });

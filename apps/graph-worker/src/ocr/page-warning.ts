@@ -1,6 +1,6 @@
 import type { Scan } from './scan.js';
 
-type Outcome = Scan['outcome'] | 'skipped';
+type Outcome = Scan['outcome'] | 'skipped' | 'garbled';
 
 const WORDING: [outcome: Outcome, ofOne: string, ofMany: string][] = [
   [
@@ -14,9 +14,14 @@ const WORDING: [outcome: Outcome, ofOne: string, ofMany: string][] = [
     'The pictures on pages # could not be read, so any text in them is missing.',
   ],
   [
+    'garbled',
+    'Some words on page # are missing, because their font does not say which letters it shows.',
+    'Some words on pages # are missing, because their font does not say which letters it shows.',
+  ],
+  [
     'unsure',
-    'Page # was hard to read: check its figures against the original.',
-    'Pages # were hard to read: check their figures against the original.',
+    'Page # was hard to read: check its figures and names against the original.',
+    'Pages # were hard to read: check their figures and names against the original.',
   ],
 ];
 

@@ -72,7 +72,9 @@ export class ReadingNotes {
         if (!scan) return [];
         const doubts = scan.doubts.filter((doubt) => content.includes(doubt)).slice(0, NAMED_DOUBTS);
         const which = doubts.length > 0 ? `, above all ${doubts.join(' and ')}` : '';
-        return [[chunk_id, `a scan that was hard to read: say that its figures may be misread${which}`]];
+        return [
+          [chunk_id, `a scan that was hard to read: say that its figures and names may be misread${which}`],
+        ];
       }),
     );
   }

@@ -6,7 +6,7 @@ import { inkShadeOf, lettersOf, marksOf, onWhite, sideOf } from './ink.js';
 import { type Grid, type Phrase, phraseOf, phrasesOf, runsOf } from './phrases.js';
 import { inReadingOrder } from './reading-order.js';
 import { takeRules } from './rules.js';
-import { BLANK, type Scan, UNREAD } from './scan.js';
+import { BLANK, ILLEGIBLE, type Scan, UNREAD } from './scan.js';
 import { quantile, sum } from './statistics.js';
 import { straightened } from './straighten.js';
 
@@ -19,8 +19,6 @@ const BLANK_INK = 0.1;
 const [LEGIBLE, LEGIBLE_IF_SHORT, TRUSTED] = [50, 70, 82];
 /** The share of the text that may go unread, as a logo or a signature does. */
 const MAX_UNREAD_SHARE = 0.1;
-/** Stands for a cell or a word that could not be read, which must not pass for an empty one. */
-const ILLEGIBLE = '[illegible]';
 
 /** Reads the text of one page's picture, and says how far it can be trusted. */
 export async function recognise(engine: Engine, picture: Bitmap): Promise<Scan> {

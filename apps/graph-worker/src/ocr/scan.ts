@@ -29,7 +29,7 @@ export type Layout = z.infer<typeof Layout>;
 export const Scan = z.object({
   outcome: z.enum(['read', 'unsure', 'unread']),
   layout: Layout,
-  /** The figures that may be misread. */
+  /** The figures and Chinese words that may be misread. */
   doubts: z.array(z.string()),
 });
 export type Scan = z.infer<typeof Scan>;
@@ -43,3 +43,6 @@ export const UNREAD: Scan = { ...BLANK, outcome: 'unread' };
 
 /** The largest picture that is decoded, at four bytes a pixel. A4 at 600 dpi has 35 million. */
 export const MAX_PIXELS = 80_000_000;
+
+/** Stands for a cell or a word that could not be read, which must not pass for an empty one. */
+export const ILLEGIBLE = '[illegible]';

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Scan } from './scan.js';
 
 /** Raise it, and `READER_VERSION` with it, when pages that OCR has read should be read again. */
-const OCR_VERSION = 1;
+const OCR_VERSION = 2;
 const PAGES_AT_ONCE = 100;
 
 const StoredScan = z.object({

@@ -33,6 +33,11 @@ export function termMatches(entries: Buffer, { terms, chunks, slots }: Corpus): 
   return { slots: matches.slots.subarray(0, kept), strengths: matches.strengths.subarray(0, kept) };
 }
 
+interface WordRelevance extends Relevance {
+  /** How far the best chunk is ahead of the next, where 1 is a word that no other chunk has. */
+  lead: number;
+}
+
 /** BM25 for one query. */
 export class Bm25 {
   constructor(
@@ -59,7 +64,7 @@ export class Bm25 {
   }
 
   /** By the terms that none of the `found` chunks holds. */
-  relevance(found: number[] = []): Relevance {
+  relevance(found: number[] = []): WordRelevance {
     const { slots } = this.corpus;
     const foundSlots = found.map((chunk) => slots.slotOf(chunk));
     const totals = new Float32Array(slots.length);
@@ -67,8 +72,10 @@ export class Bm25 {
       if (foundSlots.some((slot) => matches.slots.includes(slot))) continue;
       addTo(totals, matches, this.idf(term) * (this.weights.get(term) ?? 0));
     }
-    const top = totals[highest(totals, 1)[0] ?? 0] || 1;
+    const [first = 0, second = 0] = highest(totals, 2).map((slot) => totals[slot]);
+    const top = first || 1;
     return {
+      lead: (first - second) / this.idfAt(1),
       of: (chunk) => (totals[slots.slotOf(chunk)] ?? 0) / top,
       best: (count) => highest(totals, count).map((slot) => slots.chunkAt(slot)),
     };

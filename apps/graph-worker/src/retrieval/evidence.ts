@@ -18,8 +18,12 @@ export interface Evidence {
 export function relevanceOf({ bm25, similar, reranked }: Evidence): Relevance {
   const byWords = bm25.relevance();
   if (similar.size + reranked.size === 0) return byWords;
+  // A reranker outweighs the words, but not a chunk that has several rare ones of the query to itself. So one that
+  // doesn't know the language does little harm.
+  const [leader] = reranked.size > 0 ? byWords.best(1) : [];
   const sumOf = (chunk: number): number =>
     byWords.of(chunk) +
+    (chunk === leader ? byWords.lead : 0) +
     SIMILAR_WEIGHT * (similar.get(chunk) ?? 0) +
     RERANKED_WEIGHT * (reranked.get(chunk) ?? 0);
   const best = (count: number): number[] => {

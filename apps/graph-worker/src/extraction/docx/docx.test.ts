@@ -180,3 +180,24 @@ test('a table keeps its columns, and a merged figure is marked where it is repea
     '| | Glue | ↑ 12',
   ]);
 });
+
+describe('white text', () => {
+  const white = run('80', '<w:color w:val="FEFEFE"/>') + run('65');
+  const shaded = (fill: string) => `<w:shd w:val="clear" w:fill="${fill}"/>`;
+  const table = (cell: string, look = '') =>
+    `<w:tbl><w:tblPr>${look}</w:tblPr><w:tr><w:tc><w:tcPr>${cell}</w:tcPr>${p(white)}</w:tc></w:tr></w:tbl>`;
+  const floating = p('<w:r><w:drawing><wp:anchor/></w:drawing></w:r>');
+  const styles = `<w:style w:styleId="Banded"><w:tblStylePr><w:tcPr>${shaded('4472C4')}</w:tcPr></w:tblStylePr></w:style>`;
+
+  test.each([
+    ['on the page', '65', p(white)],
+    ['in a white cell', '65', table(shaded('FFFFFF'))],
+    ['far from a floating picture', '65', floating + p('').repeat(40) + p(white)],
+    ['near a floating picture', '8065', floating + p(white)],
+    ['in a shaded paragraph', '8065', p(white, shaded('000080'))],
+    ['in a shaded cell', '8065', table(shaded('000080'))],
+    ['in a table that its style shades', '8065', table('', '<w:tblStyle w:val="Banded"/>')],
+  ])('%s gives %s', async (_, text, body) => {
+    expect(await linesOf(body, { styles })).toEqual([text]);
+  });
+});

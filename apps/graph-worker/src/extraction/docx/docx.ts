@@ -8,6 +8,7 @@ import { childOf, childrenOf, descendants } from '../common/tree.js';
 import { graphicLines } from '../office/graphics.js';
 import type { Parts } from '../office/parts.js';
 import { Relationships } from '../office/relationships.js';
+import { Backgrounds } from './backgrounds.js';
 import { Numbering } from './numbering.js';
 import { type Asides, contentOf, paragraphText } from './paragraph.js';
 import { headingLevel, isOn, propertyOf, Styles } from './styles.js';
@@ -17,16 +18,19 @@ type ReadFile = (filename: string, bytes: Uint8Array) => Promise<Block[]>;
 
 export async function readDocx(parts: Parts, readFile: ReadFile): Promise<Block[]> {
   const path = new Relationships(parts, '').pathOfKind('officeDocument') ?? 'word/document.xml';
-  const body = childOf(parts.get(path), 'body');
+  const document = parts.get(path);
+  const body = childOf(document, 'body');
   const related = new Relationships(parts, path);
   const inserted = new Map<string | undefined, Block[]>();
   for (const id of new Set(descendants(body, 'altChunk').map(({ attribs }) => attribs.id)))
     inserted.set(id, await insertedFile(parts, related.pathOf(id), readFile));
-  const reader = new WordReader(related, inserted);
+  const margins = marginsOf(body, related);
+  const styles = new Styles(related.partOfKind('styles'));
+  const reader = new WordReader(related, styles, new Backgrounds(styles, document, margins), inserted);
   const blocks = reader.blocksOf(body);
   return withMargins(
     blocks,
-    marginsOf(body, related).flatMap((margin) => reader.blocksOf(margin)),
+    margins.flatMap((margin) => reader.blocksOf(margin)),
   );
 }
 
@@ -59,7 +63,6 @@ interface Notes {
 }
 
 class WordReader implements Asides {
-  private readonly styles: Styles;
   private readonly numbering: Numbering;
   private readonly footnotes: Notes;
   private readonly endnotes: Notes;
@@ -68,9 +71,10 @@ class WordReader implements Asides {
 
   constructor(
     private readonly related: Relationships,
+    private readonly styles: Styles,
+    private readonly backgrounds: Backgrounds,
     private readonly inserted: Map<string | undefined, Block[]>,
   ) {
-    this.styles = new Styles(related.partOfKind('styles'));
     this.numbering = new Numbering(related.partOfKind('numbering'), this.styles);
     const notesOf = (kind: string): Notes => ({
       byId: new Map(childrenOf(related.partOfKind(kind)).map((note) => [note.attribs.id, note])),
@@ -133,7 +137,7 @@ class WordReader implements Asides {
     const style = this.styles.ofParagraph(paragraph);
     // The table of contents only repeats the headings.
     if (/^toc ?\d$/.test(style.name)) return [];
-    const text = paragraphText(paragraph, style, this.styles, this).trimEnd();
+    const text = paragraphText(paragraph, style, this.styles, this.backgrounds, this).trimEnd();
     const end = this.styles.ofRun(childOf(paragraph, 'pPr', 'rPr'), style);
     // A paragraph that is deleted or hidden takes no number. One that is struck out or empty does.
     if (!text && (propertyOf(end, 'del') || propertyOf(end, 'moveFrom') || isOn(propertyOf(end, 'vanish'))))

@@ -4,6 +4,7 @@ import { checkbox, Inline, type Script } from '../common/inline.js';
 import { officeMathText } from '../common/math.js';
 import { asShownIn } from '../common/symbols.js';
 import { childOf, childrenOf, firstDescendant } from '../common/tree.js';
+import type { Backgrounds } from './backgrounds.js';
 import { Fields, shownFor } from './fields.js';
 import { isOn, type ParagraphStyle, type Properties, propertyOf, type Styles } from './styles.js';
 
@@ -38,6 +39,7 @@ export function paragraphText(
   paragraph: Element,
   style: ParagraphStyle,
   styles: Styles,
+  backgrounds: Backgrounds,
   asides: Asides,
 ): string {
   const inline = new Inline();
@@ -46,7 +48,7 @@ export function paragraphText(
   const read = (element: Element, run: Properties): void => {
     const add = (text: string): void => {
       if (fields.hideText || isOn(propertyOf(run, 'vanish'))) return;
-      if (isStruckOrHidden(run)) inline.addStruck(text);
+      if (isStruckOrHidden(run) || backgrounds.hides(element, run)) inline.addStruck(text);
       else inline.add(text, scriptOf(run, text));
     };
     const { name, attribs } = element;

@@ -157,3 +157,15 @@ test('a typed table runs on over blank lines, a lone total and a line that overr
     'Signed on 3 May 2024',
   ]);
 });
+
+test.each([
+  ['65', '<p><span style="color:#FFF">80</span><font color="white">70</font>65'],
+  ['65', '<style>p{background:rgb(0, 0, 128)} b{color:#000080}</style><p><b>80</b>65'],
+  ['65', '<p style="color:white">80<a href="a">65</a>'],
+  ['8065', '<table bgcolor="navy"><td><font color="white">80</font>65'],
+  ['8065', '<div style="background:url(a.png)"><p style="color:white">8065'],
+  ['8065', '<p style="color:white;position:absolute">8065'],
+  ['8065', '<link rel="stylesheet" href="dark.css"><p style="color:white">8065'],
+])('text is left out only if it is sure to have the colour behind it: %s from %s', async (text, html) => {
+  expect((await read('a.html', html)).lines).toEqual([text]);
+});

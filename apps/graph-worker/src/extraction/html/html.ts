@@ -3,10 +3,12 @@ import { findOne, textContent } from 'domutils';
 import { parse } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import type { Block } from '../block.js';
+import { blendsIn } from '../common/colours.js';
 import { Inline, type Script } from '../common/inline.js';
 import { type Row, tableBlocks } from '../common/table.js';
 import { childrenOf, countOf } from '../common/tree.js';
 import { joinLines } from '../lines.js';
+import { type Colours, coloursIn, coloursOfPage } from './colours.js';
 import { countedLabels } from './counters.js';
 import { drawnText, labeller } from './drawn-text.js';
 import { type Style, Styles } from './styles.js';
@@ -19,6 +21,7 @@ const SELF_CLOSED = /<(script|style|title|textarea|iframe|s|del|sup|sub)(\s[^<>]
 /** What an element takes from those around it. */
 interface Setting {
   isOmitted?: boolean;
+  colours?: Colours;
   script?: Script;
   preformatted?: boolean;
   level?: number;
@@ -39,7 +42,9 @@ export function readHtml(html: string): Block[] {
   const page = parse(source, { treeAdapter: adapter });
   const styles = new Styles(page);
   const labels = countedLabels(page, styles);
-  const blocks = new Flow({ styleOf: (element) => styles.of(element), labels }).of(page.children, {});
+  const blocks = new Flow({ styleOf: (element) => styles.of(element), labels }).of(page.children, {
+    colours: coloursOfPage(page),
+  });
   const title = findOne(({ name }) => name === 'title' || name === 'body' || name === 'svg', page.children);
   const text = title?.name === 'title' ? textContent(title).trim() : '';
   const needsTitle = text && blocks.length > 0 && !blocks.some(({ level }) => level === 1);
@@ -65,7 +70,8 @@ class Flow {
   }
 
   private read(node: ChildNode, around: Setting): void {
-    if (isText(node) && around.isOmitted) this.inline.addStruck(node.data);
+    const isUnseen = around.isOmitted || blendsIn(around.colours?.text, around.colours?.background);
+    if (isText(node) && isUnseen) this.inline.addStruck(node.data);
     else if (isText(node))
       this.inline.add(around.preformatted ? node.data : node.data.replace(/[\t\r]/g, ' '), around.script);
     if (!isTag(node)) return;
@@ -152,6 +158,7 @@ function settingIn(element: Element, style: Style, around: Setting): Setting {
   return {
     isOmitted:
       around.isOmitted || style.visibility === 'hidden' || style['text-decoration']?.includes('line-through'),
+    colours: around.colours && coloursIn(element, style, around.colours),
     script: align === 'super' || align === 'sub' ? align : around.script,
     preformatted: around.preformatted ?? (name === 'pre' || undefined),
     level: countOf(/^h([1-6])$/.exec(name)?.[1]) ?? around.level,

@@ -14,6 +14,12 @@ const PROPERTIES = [
   'counter-reset',
   'counter-increment',
   'counter-set',
+  'color',
+  'background',
+  'background-color',
+  'background-image',
+  'position',
+  'text-shadow',
 ] as const;
 const SYNONYMS: Record<string, string> = {
   'text-decoration-line': 'text-decoration',
@@ -53,6 +59,8 @@ const BROWSER = `
   footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li, main, menu, ol, p, pre, section, summary, table, td,
   text, th, tr, ul { display: block }
   button, img, input, label, select, textarea { display: inline-block }
+  a[href] { color: #00e }
+  button, input, mark, select, textarea { color: #000; background-color: field }
   del, s, strike { text-decoration: line-through }
   sup { vertical-align: super }
   sub { vertical-align: sub }

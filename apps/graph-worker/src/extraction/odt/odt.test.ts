@@ -64,3 +64,16 @@ test('a spreadsheet and a locked file are refused with their cause', async () =>
   await expect(odt('<o:spreadsheet/>')).rejects.toThrow('as a table');
   await expect(odt('', '', '<m:manifest><m:encryption-data/></m:manifest>')).rejects.toThrow('password');
 });
+
+test('text in the colour of what is behind it is left out', async () => {
+  const styles = `<s:style s:family="text" s:name="W"><s:text-properties fo:color="#ffffff"/></s:style>
+    <s:style s:family="paragraph" s:name="Band"><s:paragraph-properties fo:background-color="#000080"/></s:style>
+    <s:style s:family="table-cell" s:name="Head"><s:table-cell-properties fo:background-color="#000080"/></s:style>`;
+  const p = (text: string, style = '') =>
+    `<t:p t:style-name="${style}"><t:span t:style-name="W">${text}</t:span>65</t:p>`;
+  const cell = `<t:table><t:table-row><t:table-cell t:style-name="Head">${p('Cell ')}</t:table-cell></t:table-row></t:table>`;
+  expect(await linesOf(p('80') + p('Band ', 'Band') + cell, styles)).toEqual(['65', 'Band 65', 'Cell 65']);
+  expect(await linesOf(`<t:p><d:frame t:anchor-type="paragraph"/></t:p>${p('Cover ')}`, styles)).toEqual([
+    'Cover 65',
+  ]);
+});

@@ -10,6 +10,7 @@ import { tableBlocks } from '../common/table.js';
 import { childOf, childrenOf, countOf, descendants, firstDescendant } from '../common/tree.js';
 import { UnreadableDocument } from '../limits.js';
 import type { Parts } from '../office/parts.js';
+import { Backgrounds } from './backgrounds.js';
 import { LEVELS, Outline, Outlines } from './lists.js';
 import { paragraphText } from './paragraph.js';
 import { Styles } from './styles.js';
@@ -35,8 +36,10 @@ export function readOdt(parts: Parts): Block[] {
     );
   }
   const shared = parts.find('styles.xml');
-  const readerOf = (part: Element | undefined): TextReader =>
-    new TextReader(parts, new Styles(childOf(shared, 'styles'), childOf(part, 'automatic-styles')), body);
+  const readerOf = (part: Element | undefined): TextReader => {
+    const styles = new Styles(childOf(shared, 'styles'), childOf(part, 'automatic-styles'));
+    return new TextReader(parts, styles, new Backgrounds(styles, body, shared), body);
+  };
   const margins = childrenOf(childOf(shared, 'master-styles'), 'master-page')
     .flatMap((page) => childrenOf(page))
     .filter(({ name, attribs }) => /^(?:header|footer)/.test(name) && attribs.display !== 'false');
@@ -63,6 +66,7 @@ class TextReader {
   constructor(
     private readonly parts: Parts,
     private readonly styles: Styles,
+    private readonly backgrounds: Backgrounds,
     body: Element,
   ) {
     const controls = findAll(({ attribs }) => 'id' in attribs, childrenOf(body, 'forms'));
@@ -119,7 +123,7 @@ class TextReader {
   }
 
   private paragraph(element: Element, label: string): Block[] {
-    const text = paragraphText(element, this.styles, (aside) => this.aside(aside));
+    const text = paragraphText(element, this.styles, this.backgrounds, (aside) => this.aside(aside));
     if (!text && !standsAlone(label, element)) return [];
     const level = headingLevel(element, this.styles.lineage(element));
     return [{ text: label ? `${label} ${text}` : text, page: null, level }];

@@ -3,6 +3,7 @@ import { checkbox, Inline } from '../common/inline.js';
 import { PAGE_NUMBER } from '../common/margins.js';
 import { asShownIn } from '../common/symbols.js';
 import { childrenOf } from '../common/tree.js';
+import type { Backgrounds } from './backgrounds.js';
 import type { Look, Styles } from './styles.js';
 
 /** What stands for an element, whatever is inside it. */
@@ -22,12 +23,19 @@ const FIXED_TEXTS = new Map([
 /** Gives the text that stands for a note, a drawing or a form's control, or undefined for any other element. */
 export type ReadAside = (element: Element) => string | undefined;
 
-export function paragraphText(paragraph: Element, styles: Styles, readAside: ReadAside): string {
+export function paragraphText(
+  paragraph: Element,
+  styles: Styles,
+  backgrounds: Backgrounds,
+  readAside: ReadAside,
+): string {
   const inline = new Inline();
   const read = (node: ChildNode, around: Look): void => {
     const look = isTag(node) ? styles.lookOf(node, around) : around;
     const isShown = !look.isStruck && !look.isHidden;
-    if (isText(node) && isShown)
+    if (isText(node) && isShown && backgrounds.hides(node.parent as Element, look.colour))
+      inline.addStruck(node.data);
+    else if (isText(node) && isShown)
       inline.add(asShownIn(look.font, node.data.replace(/[ \t\r\n]+/g, ' ')), look.script);
     else if (look.isStruck && !look.isHidden)
       inline.addStruck(isText(node) ? node.data : isTag(node) && node.name === 's' ? ' ' : '');

@@ -10,6 +10,7 @@ export interface Look {
   isHidden?: boolean;
   script?: Script;
   font?: string;
+  colour?: string;
 }
 
 /** The named styles of a file, and the automatic ones of one of its parts. */
@@ -27,9 +28,10 @@ export class Styles {
     return this.byName.get(`list-style ${name}`) ?? this.byName.get(`outline-style ${name}`);
   }
 
-  /** The style of a paragraph or span, and its parents. */
+  /** The style of a paragraph, span, section or part of a table, and its parents. */
   lineage({ name, attribs }: Element): Element[] {
-    const family = name === 'p' || name === 'h' ? 'paragraph' : 'text';
+    const family =
+      name === 'p' || name === 'h' ? 'paragraph' : /^(?:table|section$)/.test(name) ? name : 'text';
     const styles: Element[] = [];
     let style = this.byName.get(`${family} ${attribs['style-name']}`);
     for (
@@ -50,6 +52,7 @@ export class Styles {
       isHidden: display ? display === 'none' : around.isHidden,
       script: position ? scriptAt(position) : around.script,
       font: property('font-name') ?? around.font,
+      colour: property('use-window-font-color') === 'true' ? undefined : (property('color') ?? around.colour),
     };
   }
 }

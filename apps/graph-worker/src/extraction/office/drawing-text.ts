@@ -17,11 +17,18 @@ const SCHEMES: [RegExp, Numerals][] = [
   [/^ea1(?:Ch|Jpn)/, '一'],
 ];
 
+/** Whether a run with these properties can't be seen. */
+type Hides = (look: Element | undefined) => boolean | undefined;
+
 /**
  * The paragraphs of a shape, a table's cell or a chart's title. `listStyles` are those that it inherits its
  * numbering from, nearest first.
  */
-export function paragraphsOf(body: Element | undefined, listStyles: (Element | undefined)[] = []): string[] {
+export function paragraphsOf(
+  body: Element | undefined,
+  listStyles: (Element | undefined)[] = [],
+  hides?: Hides,
+): string[] {
   const counters = new Counters();
   const schemes: string[] = [];
   return childrenOf(body, 'p').flatMap((paragraph) => {
@@ -33,7 +40,7 @@ export function paragraphsOf(body: Element | undefined, listStyles: (Element | u
     const marker = [own, ...inherited]
       .flatMap((properties) => childrenOf(properties))
       .find(({ name }) => /^bu(?:AutoNum|Char|None|Blip)$/.test(name));
-    const text = textOf(paragraph);
+    const text = textOf(paragraph, hides);
     if (!text && !childOf(paragraph, 'r')) return [];
 
     // Numbering runs on through deeper levels, and starts again after anything else of its own level.
@@ -57,23 +64,24 @@ function labelOf(scheme: string, number: number): string {
   return scheme.endsWith('Period') ? `${text}.` : text;
 }
 
-function textOf(paragraph: Element): string {
+function textOf(paragraph: Element, hides?: Hides): string {
   const inline = new Inline();
   for (const run of childrenOf(paragraph)) {
     if (run.name === 'br') inline.add('\n');
     else if (run.name === 'm') inline.add(childrenOf(run).map(officeMathText).join(''));
-    else if (run.name === 'r' || (run.name === 'fld' && run.attribs.type !== 'slidenum')) addRun(inline, run);
+    else if (run.name === 'r' || (run.name === 'fld' && run.attribs.type !== 'slidenum'))
+      addRun(inline, run, hides);
   }
   return inline.take().trim();
 }
 
-function addRun(inline: Inline, run: Element): void {
+function addRun(inline: Inline, run: Element, hides?: Hides): void {
   const look = childOf(run, 'rPr');
   const { strike = 'noStrike', baseline = '0' } = look?.attribs ?? {};
   const text = textContent(childOf(run, 't') ?? []).replace(/[\uF021-\uF0FF]/g, (symbol) =>
     asShownIn(childOf(look, 'sym')?.attribs.typeface, symbol),
   );
-  if (strike !== 'noStrike') return inline.addStruck(text);
+  if (strike !== 'noStrike' || hides?.(look)) return inline.addStruck(text);
   const rise = Number.parseFloat(baseline);
   inline.add(
     asShownIn(childOf(look, 'latin')?.attribs.typeface, text),

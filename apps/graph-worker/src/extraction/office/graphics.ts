@@ -21,18 +21,37 @@ export function graphicLines(data: Element, related: Relationships): string[] {
 /** The chart's titles, then a row for each series, from the values that the chart keeps of its workbook. */
 function chartLines(chart: Element | undefined): string[] {
   // A series that is filtered out of the chart is kept in an extension.
-  const shown = descendants(chart, 'ser').filter((series) => !closest(series, 'extLst'));
-  const rows = shown.map((series) => {
-    const held = (...names: string[]): Element[] =>
-      childrenOf(series).filter(({ name }) => names.includes(name));
-    const labels = held('cat', 'xVal').map(labelsOf)[0];
-    const points = held('val', 'yVal')
-      .flatMap(pointsOf)
-      .map(([index, value]) => `${labels?.(index) ?? index + 1}: ${value}`);
-    const name = held('tx').flatMap((part) => descendants(part, 'v').map((value) => textContent(value)));
-    return [...name, ...points].join(' | ');
-  });
-  return [...descendants(chart, 'rich').flatMap((title) => paragraphsOf(title)), ...rows];
+  const classic = descendants(chart, 'ser')
+    .filter((series) => !closest(series, 'extLst'))
+    .map((series) => {
+      const held = (...names: string[]): Element[] =>
+        childrenOf(series).filter(({ name }) => names.includes(name));
+      return rowOf(series, held('cat', 'xVal')[0], held('val', 'yVal'));
+    });
+  // Waterfalls, funnels, treemaps and the other charts of Office 2016 keep their values apart from their series.
+  const data = new Map(childrenOf(childOf(chart, 'chartData')).map((each) => [each.attribs.id, each]));
+  const newer = descendants(chart, 'series')
+    .filter((series) => childOf(series, 'dataId') && !['1', 'true'].includes(series.attribs.hidden ?? ''))
+    .map((series) => {
+      const own = data.get(childOf(series, 'dataId')?.attribs.val);
+      const isLabels = ({ attribs }: Element): boolean => attribs.type === 'cat';
+      const values = childrenOf(own, 'numDim').filter((each) => !isLabels(each));
+      return rowOf(series, childrenOf(own).find(isLabels), values);
+    });
+  const titles = [
+    ...descendants(chart, 'title').map((title) => textContent(childOf(title, 'tx', 'txData', 'v') ?? [])),
+    ...descendants(chart, 'rich').flatMap((title) => paragraphsOf(title)),
+  ];
+  return [...titles.filter(Boolean), ...classic, ...newer];
+}
+
+function rowOf(series: Element, categories: Element | undefined, values: Element[]): string {
+  const labels = categories && labelsOf(categories);
+  const points = values
+    .flatMap(pointsOf)
+    .map(([index, value]) => `${labels?.(index) ?? index + 1}: ${value}`);
+  const name = descendants(childOf(series, 'tx'), 'v').map((value) => textContent(value));
+  return [...name, ...points].join(' | ');
 }
 
 /** Of several levels of labels, the innermost comes first. An outer one, such as a year, holds until the next. */
@@ -48,7 +67,8 @@ function labelsOf(data: Element): (index: number) => string | undefined {
 
 /** An empty cell has no point, so each carries its index. */
 function pointsOf(data: Element): [index: number, value: string][] {
-  const pattern = textContent(firstDescendant(data, 'formatCode') ?? []);
+  const level = data.name === 'lvl' ? data : childOf(data, 'lvl');
+  const pattern = level?.attribs.formatCode ?? textContent(firstDescendant(data, 'formatCode') ?? []);
   return descendants(data, 'pt').map((point) => [
     countOf(point.attribs.idx) ?? 0,
     asShown(textContent(point).trim(), point.attribs.formatCode ?? pattern),

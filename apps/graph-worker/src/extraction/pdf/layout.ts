@@ -22,7 +22,7 @@ const HEADING_SCALE = 1.12;
 
 /** Gathers lines into paragraphs, and finds the headings: by the outline, or else by font and numbering. */
 export function layOut(pages: Line[][], bookmarks: Bookmark[]): Block[] {
-  const lines = pages.flat();
+  const lines = pages.flat().filter(({ isPictured }) => !isPictured);
   const body = {
     size: commonest(lines, ({ size }) => size) ?? 0,
     font: commonest(lines, ({ font }) => font),
@@ -31,13 +31,15 @@ export function layOut(pages: Line[][], bookmarks: Bookmark[]): Block[] {
   const tables = tablesOf(bodyPages);
   const paragraphs = bodyPages.flatMap((each) => paragraphsOf(each, tables));
 
-  const isLarge = ({ size, text }: Paragraph): boolean =>
-    size >= body.size * HEADING_SCALE && couldBeHeading(text.replace('\t', ' '));
+  const isLarge = ({ size, text, isPictured }: Paragraph): boolean =>
+    !isPictured && size >= body.size * HEADING_SCALE && couldBeHeading(text.replace('\t', ' '));
   const sizes = [...new Set(paragraphs.filter(isLarge).map(({ size }) => size))].sort((a, b) => b - a);
   const byLook = paragraphs.map((paragraph, i) => {
+    if (paragraph.isPictured) return undefined;
     const next = paragraphs[i + 1];
     // A byline or a date is large too, but has nothing under it.
-    const isByline = i > 0 && paragraph.page === 1 && next?.page === 1 && next.size >= paragraph.size;
+    const isByline =
+      i > 0 && paragraph.page === 1 && next?.page === 1 && !next.isPictured && next.size >= paragraph.size;
     if (isLarge(paragraph)) return isByline ? undefined : sizes.indexOf(paragraph.size);
     const numbered = levelByNumbering(paragraph.text);
     if (numbered !== undefined) return sizes.length + numbered;
@@ -90,6 +92,7 @@ function paragraphsOf(lines: Line[], tables: Map<Line, Block[]>): Paragraph[] {
 }
 
 function continues(previous: Line, line: Line, leading: number): boolean {
+  if (previous.isPictured !== line.isPictured) return false;
   if (Math.abs(previous.size - line.size) > 0.5 || startsListItem(line.text)) return false;
   if (/\p{Ll}-$/u.test(previous.text.slice(-2))) return true;
   if ([previous, line].some(({ text }) => text.includes('\t') || levelByNumbering(text) !== undefined))

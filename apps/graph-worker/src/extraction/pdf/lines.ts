@@ -11,6 +11,8 @@ export interface Line extends Span {
   font: string;
   inMargin: boolean;
   isWatermark?: boolean;
+  /** Read from a picture among the page's text. However large, it heads none of that text. */
+  isPictured?: boolean;
   segments: Segment[];
 }
 

@@ -5,6 +5,9 @@ import { UnreadableDocument } from '../limits.js';
 
 export type Pdf = PDFDocumentProxy;
 
+/** For reading text. Decoding a photograph takes far longer than reading a page, and only its place is needed. */
+export const MAX_DECODED_PIXELS = 10_000;
+
 const PDFJS = dirname(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'));
 
 /** Pictures of more than `maxImageSize` pixels are left out. */

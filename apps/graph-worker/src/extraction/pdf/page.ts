@@ -1,19 +1,26 @@
+import { ILLEGIBLE } from '../../ocr/scan.js';
+import { sum } from '../../ocr/statistics.js';
 import { annotationsOf, drawnBoxes } from './forms.js';
-import { areaOf, type Box, boxOf } from './geometry.js';
+import { type Box, boxOf } from './geometry.js';
 import { type Line, linesOf, type TextItem } from './lines.js';
 import type { Pdf } from './open.js';
 import { paintingOf } from './paint.js';
 import { seenText } from './seen-text.js';
+import { unmappedFonts } from './unmapped.js';
 
 /** In font sizes. */
 const BOX_TO_LABEL = 2;
 
 export interface Page {
   lines: Line[];
+  /** Its text as it is drawn, with its place on the page. */
+  items: TextItem[];
+  /** The share of its text whose fonts don't say which characters they show. */
+  unmappedShare: number;
   pictures: Box[];
   /** How many shapes it fills, rules aside. */
   shapeCount: number;
-  area: number;
+  view: Box;
 }
 
 /** Reads a page, counted from 1, as a viewer shows it. */
@@ -22,15 +29,23 @@ export async function readPage(pdf: Pdf, number: number): Promise<Page> {
   const painting = await paintingOf(page, (layer) => layers.isVisible(layer) !== false);
   const { entries, strikeOuts } = await annotationsOf(page);
   page.cleanup();
-  const text = seenText(painting, strikeOuts, boxOf(page.view));
+  const seen = seenText(painting, strikeOuts, boxOf(page.view));
+  const unmapped = unmappedFonts(painting.glyphs);
+  const text = seen.map((item) => (unmapped.has(item.fontName) ? { ...item, str: ILLEGIBLE } : item));
   const boxes = drawnBoxes(painting.shapes).filter((box) => hasLabel(box, text));
   const rules = painting.shapes.filter(({ kind }) => kind === 'rule');
   return {
     lines: linesOf(text, number, page.view, { rules, entries: [...entries, ...boxes] }),
+    items: seen,
+    unmappedShare: lengthOf(seen.filter(({ fontName }) => unmapped.has(fontName))) / (lengthOf(seen) || 1),
     pictures: painting.shapes.filter(({ kind }) => kind === 'picture'),
     shapeCount: painting.shapes.filter(({ kind }) => kind === 'fill').length,
-    area: areaOf(boxOf(page.view)),
+    view: boxOf(page.view),
   };
+}
+
+function lengthOf(items: TextItem[]): number {
+  return sum(items, ({ str }) => str.length);
 }
 
 /** Text starts just after it, and none is in it: a box with a letter is a comb's, or has its own tick. */

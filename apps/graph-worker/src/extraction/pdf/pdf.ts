@@ -3,15 +3,14 @@ import type { Extracted } from '../block.js';
 import { checkPageCount, checkTextLength, type Limits } from '../limits.js';
 import { type Bookmark, layOut } from './layout.js';
 import type { Line } from './lines.js';
-import { openPdf, type Pdf } from './open.js';
+import { MAX_DECODED_PIXELS, openPdf, type Pdf } from './open.js';
 import { readPage } from './page.js';
-import { looksScanned, type Scans, withScans } from './scans.js';
+import { type ScanPlan, scanPlanOf } from './scan-plan.js';
+import { type Scans, withScans } from './scans.js';
 
 type Outline = Awaited<ReturnType<Pdf['getOutline']>>;
 
 const MAX_OUTLINE_DEPTH = 5;
-/** Decoding a photograph takes far longer than reading a page, and only its place is needed. */
-const MAX_DECODED_PIXELS = 10_000;
 /** It names its page by reference, or by index. */
 const Destination = z.tuple(
   [z.union([z.object({ num: z.number(), gen: z.number() }), z.int()])],
@@ -23,20 +22,24 @@ export async function readPdf(bytes: Uint8Array, limits: Limits, scans: Scans): 
   try {
     checkPageCount(pdf.numPages, limits);
     const pages: Line[][] = [];
-    const scannedPages: number[] = [];
+    const plans = new Map<number, ScanPlan>();
+    const garbledPages: number[] = [];
     let characters = 0;
     for (let number = 1; number <= pdf.numPages; number++) {
       const page = await readPage(pdf, number);
       for (const { text } of page.lines) characters += text.length;
       checkTextLength(characters, limits);
       pages.push(page.lines);
-      if (looksScanned(page)) scannedPages.push(number);
+      const plan = scanPlanOf(page);
+      if (plan) plans.set(number, plan);
+      if (page.unmappedShare > 0 && plan?.part !== 'unmapped') garbledPages.push(number);
     }
     const bookmarks = await bookmarksOf(pdf, await pdf.getOutline(), 1);
     return {
-      blocks: layOut(withScans(pages, scannedPages, scans), bookmarks),
+      blocks: layOut(withScans(pages, plans, scans), bookmarks),
       pages: pdf.numPages,
-      scannedPages,
+      scannedPages: [...plans.keys()],
+      garbledPages,
     };
   } finally {
     await pdf.destroy();

@@ -1,36 +1,17 @@
-import { Layout, type Rect } from '../../ocr/scan.js';
-import { quantile, sum } from '../../ocr/statistics.js';
-import { areaOf, type Box } from './geometry.js';
+import { ILLEGIBLE, Layout, type Rect } from '../../ocr/scan.js';
+import { quantile } from '../../ocr/statistics.js';
+import type { Box } from './geometry.js';
 import { type Line, linesOf } from './lines.js';
-import type { Page } from './page.js';
+import type { ScanPlan } from './scan-plan.js';
 
 /** What OCR has read so far: each page's `Layout`, as JSON. */
 export type Scans = Map<number, string>;
 
-/** A stamp, a watermark or a library's notice has fewer characters, not counting repeats. */
-const MAX_STAMP_LENGTH = 400;
-const MAX_NUMBER_LENGTH = 20;
-/** As shares of the page. On a page with no text but its number, a smaller picture is a logo. */
-const MIN_PICTURES = { alone: 0.02, withText: 0.25 };
-/** Letters that are drawn as outlines are shapes, like a chart's. */
-const MIN_OUTLINES = 30;
 const DEFAULT_BODY_SIZE = 10;
 
-/** Whether the page shows more than its text can account for. */
-export function looksScanned({ lines, pictures, area, shapeCount }: Page): boolean {
-  const length = [...new Set(lines.flatMap(({ text }) => text.split('\t')))].join('').length;
-  if (length > MAX_STAMP_LENGTH) return false;
-  const covered = sum(pictures, areaOf) / area;
-  return (
-    covered > (length > MAX_NUMBER_LENGTH ? MIN_PICTURES.withText : MIN_PICTURES.alone) ||
-    shapeCount > MIN_OUTLINES + 10 * length
-  );
-}
-
-/** Adds to each scanned page the lines that OCR found on it. */
-export function withScans(pages: Line[][], scannedPages: number[], scans: Scans): Line[][] {
-  const scanned = new Set(scannedPages);
-  const printed = pages.filter((_, i) => !scanned.has(i + 1)).flat();
+/** Adds to each page that has a plan the lines that OCR found on it. */
+export function withScans(pages: Line[][], plans: Map<number, ScanPlan>, scans: Scans): Line[][] {
+  const printed = pages.filter((_, i) => (plans.get(i + 1)?.part ?? 'pictures') === 'pictures').flat();
   const bodySize =
     quantile(
       printed,
@@ -39,14 +20,45 @@ export function withScans(pages: Line[][], scannedPages: number[], scans: Scans)
       ({ text }) => text.length,
     ) || DEFAULT_BODY_SIZE;
   return pages.map((own, i) => {
-    const layout = scanned.has(i + 1) ? scans.get(i + 1) : undefined;
-    if (layout === undefined) return own;
-    const read = linesOfScan(Layout.parse(JSON.parse(layout)), i + 1, bodySize);
-    if (transcribes(own, read)) return own;
+    const [plan, json] = [plans.get(i + 1), scans.get(i + 1)];
+    if (!plan) return own;
+    const layout = json === undefined ? undefined : Layout.parse(JSON.parse(json));
+    const read = layout ? linesOfScan(layout, i + 1, bodySize) : [];
+    if (plan.part === 'unmapped') return read.length > 0 ? read : own.filter(saysSomething);
+    if (!layout || transcribes(own, read)) return own;
+    if (plan.part === 'pictures')
+      return withPictures(own, read, plan, (layout.height * bodySize) / layout.bodySize);
     if (lettersOf(own).length > lettersOf(read).length) return [...own, ...read];
     // A stamp's size says nothing of the page's headings.
     return [...read, ...own.map((line) => ({ ...line, size: Math.min(line.size, bodySize) }))];
   });
+}
+
+function saysSomething({ text }: Line): boolean {
+  return text.replaceAll(ILLEGIBLE, '').trim() !== '';
+}
+
+/** Puts what was read after the text that stands over it, and so under the right heading. `height` is the frame's, as `read` is scaled. */
+function withPictures(
+  own: Line[],
+  read: Line[],
+  { pictures, frame }: { pictures: Box[]; frame: Box },
+  height: number,
+): Line[] {
+  const after = new Map<Line | undefined, Line[]>();
+  for (const line of read) {
+    const y = frame.bottom + (line.y / height) * (frame.top - frame.bottom);
+    const picture = pictures.find(({ bottom, top }) => bottom <= y && y <= top) ?? frame;
+    const above = own.filter((each) => each.y >= picture.top);
+    const inColumn = above.filter(({ left, right }) => left < picture.right && picture.left < right);
+    const candidates = inColumn.length > 0 ? inColumn : above;
+    const lowest = Math.min(...candidates.map((each) => each.y));
+    const previous = candidates.findLast((each) => each.y === lowest);
+    // Far below the page, it is no further row of a table that stands before it.
+    const placed = { ...line, y: line.y - 10 * (height + frame.top), inMargin: false, isPictured: true };
+    if (!after.get(previous)?.push(placed)) after.set(previous, [placed]);
+  }
+  return [...(after.get(undefined) ?? []), ...own.flatMap((line) => [line, ...(after.get(line) ?? [])])];
 }
 
 /** Scaled so that its body text has the size of the document's, by which headings are told. */

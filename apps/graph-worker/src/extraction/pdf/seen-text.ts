@@ -1,3 +1,4 @@
+import { blendsIn, WHITE } from '../common/colours.js';
 import { type Box, contains, directionOf, Neighbourhoods, type Point, turned } from './geometry.js';
 import type { TextItem } from './lines.js';
 import type { Glyph, Painting, Shape } from './paint.js';
@@ -7,8 +8,6 @@ const STRIKE = { from: 0.15, to: 0.55 };
 /** In font sizes. A line that runs on further past the text is a table's or a chart's. */
 const STRIKE_OVERHANG = 1.5;
 const MIN_SIZE = 1;
-/** Of 255. Colours that are closer than this look the same. */
-const MIN_CONTRAST = 8;
 /** A page that paints less than this share of its text shows it in some other way, as a scan with a text layer does. */
 const MIN_PAINTED_SHARE = 0.2;
 /** In font sizes. */
@@ -27,9 +26,10 @@ export function seenText({ glyphs, shapes }: Painting, strikeOuts: Box[], page: 
       glyph.size >= MIN_SIZE &&
       inView.has(glyph.order) &&
       !strikeOuts.some((box) => contains(box, middleOf(glyph))) &&
-      (glyph.isPainted ? standsOut(glyph, around) : isTextLayer || isOnPicture(glyph, around)),
+      (glyph.isPainted ? !isPaintedOver(glyph, around) : isTextLayer || isOnPicture(glyph, around)),
   );
   const struck = struckOf(seen, around);
+  for (const glyph of seen) if (glyph.isPainted && isCamouflaged(glyph, around)) struck.add(glyph);
   return itemsOf(seen, struck);
 }
 
@@ -46,19 +46,17 @@ function isOnPicture(glyph: Glyph, around: Neighbourhoods<Shape>): boolean {
   return shapesAt(glyph, around).some(({ kind }) => kind === 'picture');
 }
 
-/** Neither painted over, nor in the colour of what is behind it. */
-function standsOut(glyph: Glyph, around: Neighbourhoods<Shape>): boolean {
-  const shapes = shapesAt(glyph, around).filter(({ kind }) => kind !== 'rule');
-  if (shapes.some(({ order, covers }) => covers && order > glyph.order)) return false;
-  const behind = shapes.findLast(({ order, kind }) => order < glyph.order && kind !== 'stroke');
-  // Only an opaque rectangle is sure to be the colour behind the letter.
-  const background = behind ? behind.covers && behind.colour : '#ffffff';
-  return !background || !glyph.colour || differ(glyph.colour, background);
+function isPaintedOver(glyph: Glyph, around: Neighbourhoods<Shape>): boolean {
+  return shapesAt(glyph, around).some(({ kind, order, covers }) => kind !== 'rule' && covers && order > glyph.order);
 }
 
-function differ(one: string, other: string): boolean {
-  const channel = (colour: string, at: number): number => Number.parseInt(colour.slice(at, at + 2), 16);
-  return [1, 3, 5].some((at) => Math.abs(channel(one, at) - channel(other, at)) >= MIN_CONTRAST);
+/** In the colour of what is behind it. Like a struck letter, it has its room in the line. */
+function isCamouflaged(glyph: Glyph, around: Neighbourhoods<Shape>): boolean {
+  const shapes = shapesAt(glyph, around).filter(({ kind }) => kind !== 'rule');
+  const behind = shapes.findLast(({ order, kind }) => order < glyph.order && kind !== 'stroke');
+  // Only an opaque rectangle is sure to be the colour behind the letter.
+  const background = behind ? behind.covers && behind.colour : WHITE;
+  return blendsIn(glyph.colour, background || undefined);
 }
 
 function struckOf(glyphs: Glyph[], around: Neighbourhoods<Shape>): Set<Glyph> {

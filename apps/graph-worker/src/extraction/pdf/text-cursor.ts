@@ -2,6 +2,10 @@ import { normalizeUnicode } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import { asShownIn } from '../common/symbols.js';
 import { apply, IDENTITY, type Matrix, multiply, type Point } from './geometry.js';
 
+const NO_CHARACTER = /(?![\t\n\r])[\p{Cc}\p{Co}\p{Cn}\p{Cs}\uFFFD]/u;
+/** Seldom written, but where the numbers of a Chinese font's glyphs fall. */
+const RARE = /[\u1400-\u16FF\u2800-\u2DFF\u3400-\u4DFF\uA000-\uABFF]/;
+
 /** What PDF.js knows of a font. */
 export interface Font {
   name?: string;
@@ -13,10 +17,14 @@ export interface Font {
 }
 
 /** A glyph, or a step back in thousandths of the font's size. */
-export type Shown = number | { unicode: string; width: number; isSpace: boolean; vmetric?: number[] };
+export type Shown =
+  | number
+  | { unicode: string; width: number; isSpace: boolean; vmetric?: number[] };
 
 export interface Letter {
   text: string;
+  /** It is no character that text has. */
+  isOdd: boolean;
   /** The start of its baseline. */
   origin: Point;
   /** One unit along the direction of writing. */
@@ -24,6 +32,8 @@ export interface Letter {
   width: number;
   size: number;
   fontName: string;
+  /** Chrome splits one typeface into many Type 3 fonts, so those count as one. */
+  typeface: string;
 }
 
 /** The settings of text, which are saved and restored with the rest of the graphics state. */
@@ -80,8 +90,11 @@ export class TextCursor {
       }
       const width = (font.vertical ? -(glyph.vmetric?.[0] ?? -1000) : glyph.width) * unit;
       const spacing = state.charSpacing + (glyph.isSpace ? state.wordSpacing : 0);
+      const text = textOf(glyph.unicode, font);
       letters.push({
-        text: textOf(glyph.unicode, font),
+        text,
+        isOdd: NO_CHARACTER.test(text) || RARE.test(text),
+        typeface: font.isType3Font ? 'Type 3' : (font.loadedName ?? ''),
         origin: apply(matrix, advance * dx, advance * dy + state.rise),
         along,
         // Letters that are spaced out a little are still one word.

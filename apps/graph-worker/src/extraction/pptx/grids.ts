@@ -1,6 +1,7 @@
 import { isFigure } from '../common/figures.js';
 import { tableBlocks, textCell } from '../common/table.js';
-import type { Place, Shape } from './shapes.js';
+import type { Place } from './places.js';
+import type { Shape } from './shapes.js';
 
 const MAX_LABEL_LENGTH = 80;
 

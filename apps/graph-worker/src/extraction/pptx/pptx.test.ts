@@ -98,3 +98,30 @@ test('figures stay with their labels, in whatever order their boxes were added',
   expect(lines).toEqual(['Rates', 'Rope | 12', 'Glue | 30']);
   expect(headings).toEqual(['Rates']);
 });
+
+test('text in the colour of what is behind it is left out', async () => {
+  const fill = (colour: string) => `<a:solidFill><a:srgbClr val="${colour}"/></a:solidFill>`;
+  const at = (y: number) => `<a:xfrm><a:off x="0" y="${y}"/><a:ext cx="100" cy="50"/></a:xfrm>`;
+  const white = (text: string, place: string) =>
+    shape([`<a:r><a:rPr>${fill('FFFFFF')}</a:rPr><a:t>${text}</a:t></a:r>`], { place });
+  const shapes =
+    placeholder('title', 'Prices') +
+    `<p:pic><p:spPr>${at(200)}</p:spPr></p:pic>` +
+    white('On the slide', at(0)) +
+    white('On a band', at(100) + fill('000080')) +
+    white('On a picture', at(220));
+  const onWhite = slide(shapes).replace('<p:spTree>', `<p:bg><p:bgPr>${fill('FFFFFF')}</p:bgPr></p:bg>$&`);
+  expect((await deck([onWhite])).lines).toEqual(['Prices', 'On a band', 'On a picture']);
+});
+
+test('a waterfall chart gives its values', async () => {
+  const level = (values: string[], format = '') =>
+    `<cx:f>A1:A2</cx:f><cx:lvl ${format}>${values.map((value, i) => `<cx:pt idx="${i}">${value}</cx:pt>`).join('')}</cx:lvl>`;
+  const named = (name: string) => `<cx:tx><cx:txData><cx:f>B1</cx:f><cx:v>${name}</cx:v></cx:txData></cx:tx>`;
+  const chart = `<cx:chartSpace><cx:chartData><cx:data id="0"><cx:strDim type="cat">${level(['2024', 'Freight'])}</cx:strDim>
+    <cx:numDim type="val">${level(['0.31', '-0.04'], 'formatCode="0%"')}</cx:numDim></cx:data></cx:chartData>
+    <cx:chart><cx:title>${named('Bridge')}</cx:title><cx:series layoutId="waterfall">${named('Margin')}<cx:dataId val="0"/></cx:series>
+    <cx:series hidden="1">${named('Old')}<cx:dataId val="0"/></cx:series></cx:chart></cx:chartSpace>`;
+  const frame = `<mc:AlternateContent><mc:Choice><p:graphicFrame><a:graphic><a:graphicData><cx:chart r:id="chart"/></a:graphicData></a:graphic></p:graphicFrame></mc:Choice></mc:AlternateContent>`;
+  expect((await deck([slide(frame)], chart)).lines).toEqual(['Bridge', 'Margin | 2024: 31% | Freight: -4%']);
+});

@@ -6,6 +6,7 @@ import { checkPageCount, checkTextLength, type Limits } from '../limits.js';
 import { startsListItem } from '../lines.js';
 import type { Parts } from '../office/parts.js';
 import { Relationships } from '../office/relationships.js';
+import { Backgrounds } from './backgrounds.js';
 import { withGrids } from './grids.js';
 import { type Shape, shapesOf } from './shapes.js';
 
@@ -28,7 +29,8 @@ export function readPptx(parts: Parts, limits: Limits): Extracted {
     if (isHidden(slide)) return [];
     const related = new Relationships(parts, path);
     const surroundings = { related, page: i + 1, size: childOf(presentation, 'sldSz') };
-    const shapes = withGrids(shapesOf(slide, surroundings), i + 1);
+    const backgrounds = new Backgrounds(parts, path, slide);
+    const shapes = withGrids(shapesOf(slide, { ...surroundings, backgrounds }), i + 1);
     const notes = shapesOf(related.partOfKind('notesSlide'), { ...surroundings, size: undefined });
     margins.push(...shapes.filter(({ role }) => MARGINS.includes(role)).flatMap((shape) => shape.blocks));
     const read = slideBlocks(shapes, notes, i + 1);

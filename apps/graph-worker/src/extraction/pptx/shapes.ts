@@ -5,6 +5,8 @@ import { childOf, childrenOf, countOf, descendants, firstDescendant } from '../c
 import { paragraphsOf } from '../office/drawing-text.js';
 import { graphicLines } from '../office/graphics.js';
 import type { Relationships } from '../office/relationships.js';
+import type { Backgrounds } from './backgrounds.js';
+import { type Place, placeOf } from './places.js';
 
 export interface Shape {
   /** The type of placeholder that it fills, or ''. */
@@ -14,25 +16,23 @@ export interface Shape {
   place?: Place;
 }
 
-export interface Place {
-  left: number;
-  top: number;
-  right: number;
-  bottom: number;
-}
-
 interface Surroundings {
   related: Relationships;
   page: number;
   /** The slide's size, for shapes whose place is given in the slide's own units. */
   size: Element | undefined;
+  backgrounds?: Backgrounds;
 }
 
 /** What a slide or a page of notes shows. */
 export function shapesOf(slide: Element | undefined, surroundings: Surroundings): Shape[] {
   let layout: Element | undefined;
-  const { related, page } = surroundings;
+  const { related, page, backgrounds } = surroundings;
   const blocksOf = (lines: string[]): Block[] => lines.map((text) => ({ text, page }));
+  const textIn = (holder: Element, listStyle?: Element): Block[] =>
+    blocksOf(
+      paragraphsOf(childOf(holder, 'txBody'), [listStyle], (look) => backgrounds?.hides(holder, look)),
+    );
 
   const read = (shape: Element, size: Element | undefined): Shape[] => {
     // The choice after the first is the same content again, for older programs.
@@ -47,12 +47,11 @@ export function shapesOf(slide: Element | undefined, surroundings: Surroundings)
     const role = placeholder?.attribs.type ?? '';
     const graphic = childOf(shape, 'graphic', 'graphicData');
     const table = childOf(graphic, 'tbl');
-    if (table)
-      return [{ role, blocks: tableBlocks(rowsOf(table, blocksOf).map((row) => ({ ...row, page }))) }];
+    if (table) return [{ role, blocks: tableBlocks(rowsOf(table, textIn).map((row) => ({ ...row, page }))) }];
     if (graphic) return [{ role, blocks: blocksOf(graphicLines(graphic, related)) }];
     const index = placeholder?.attribs.idx;
     const inherited = index ? listStyleOf((layout ??= related.partOfKind('slideLayout')), index) : undefined;
-    return [{ role, place, blocks: blocksOf(paragraphsOf(childOf(shape, 'txBody'), [inherited])) }];
+    return [{ role, place, blocks: textIn(shape, inherited) }];
   };
   return childrenOf(childOf(slide, 'cSld', 'spTree')).flatMap((shape) => read(shape, surroundings.size));
 }
@@ -62,26 +61,16 @@ function listStyleOf(layout: Element | undefined, index: string): Element | unde
   return childOf(shape, 'txBody', 'lstStyle');
 }
 
-function rowsOf(table: Element, blocksOf: (lines: string[]) => Block[]): Row[] {
+function rowsOf(table: Element, textIn: (cell: Element) => Block[]): Row[] {
   return childrenOf(table, 'tr').map((row) => ({
     cells: childrenOf(row, 'tc')
       .filter(({ attribs }) => !isOn(attribs.hMerge) && !isOn(attribs.vMerge))
       .map((cell) => ({
-        blocks: blocksOf(paragraphsOf(childOf(cell, 'txBody'))),
+        blocks: textIn(cell),
         columnSpan: countOf(cell.attribs.gridSpan),
         rowSpan: countOf(cell.attribs.rowSpan),
       })),
   }));
-}
-
-/** Unset for a shape that is turned. */
-function placeOf(shape: Element): Place | undefined {
-  const frame = childOf(shape, 'spPr', 'xfrm') ?? childOf(shape, 'grpSpPr', 'xfrm') ?? childOf(shape, 'xfrm');
-  if (!frame || countOf(frame.attribs.rot)) return undefined;
-  const { x, y } = childOf(frame, 'off')?.attribs ?? {};
-  const { cx, cy } = childOf(frame, 'ext')?.attribs ?? {};
-  const [left, top] = [Number(x), Number(y)];
-  return { left, top, right: left + Number(cx), bottom: top + Number(cy) };
 }
 
 /** People park old text beside the slide, where no audience sees it. */
