@@ -11,10 +11,11 @@ import { ColumnType } from '@toolyard/contracts';
 import { z } from 'zod';
 import { connect, type ConnectOptions } from '../remote/connect.js';
 import {
-  chooseConversation,
   type ConversationOptions,
+  existingConversation,
   rememberConversation,
 } from '../remote/conversation.js';
+import { withFlags } from '../remote/import-flags.js';
 import { followIngestion } from '../remote/ingestion.js';
 import { counted, printable, stderr, stdout } from '../terminal/output.js';
 import { UsageError } from '../usage-error.js';
@@ -38,14 +39,6 @@ export interface UploadOptions extends ConnectOptions, ConversationOptions {
 const TABLE_FILE = /\.(csv|tsv|tab|xlsx|xlsm|xls|ods|jsonl|ndjson|parquet)$/i;
 const SHOWN_ROWS = 5;
 const SHOWN_SKIPS = 20;
-
-/** The server's messages name the API's fields, and not the flags. */
-const HINTS = new Map([
-  ['table_exists', 'The flags are --name and --if-exists.'],
-  ['encoding_required', 'The flag is --encoding.'],
-  ['date_order_required', 'The flag is --date-order.'],
-  ['types_mismatch', 'The flag is --types.'],
-]);
 
 export async function upload(paths: string[], options: UploadOptions): Promise<void> {
   for (const path of paths) requireFile(path);
@@ -86,8 +79,7 @@ async function sendEach(paths: string[], verb: string, send: (file: File) => Pro
     } catch (error) {
       if (!(error instanceof ToolyardError) || error.status === undefined || error.status === 401)
         throw error;
-      const hint = HINTS.get(error.code);
-      reportFailure(file.name, hint ? `${error.message} ${hint}` : error.message);
+      reportFailure(file.name, error.message);
     }
   }
 }
@@ -151,11 +143,15 @@ async function importTables(toolyard: Toolyard, file: File, fields: TableUploadO
 }
 
 async function addDocuments(toolyard: Toolyard, paths: string[], options: UploadOptions): Promise<void> {
-  const conversationId = await chooseConversation(toolyard, options);
+  const existing = await existingConversation(toolyard, options);
+  const conversationId = existing ?? (await toolyard.conversations.create()).id;
   const stored: Document[] = [];
   await sendEach(paths, 'Uploading', async (file) => {
     const { items } = await toolyard.documents.upload(conversationId, [file], { encoding: options.encoding });
     stored.push(...items);
+  }).finally(async () => {
+    // Where this fails too, the upload's error says more.
+    if (!existing && stored.length === 0) await toolyard.conversations.delete(conversationId).catch(() => {});
   });
   if (stored.length === 0) return;
 
@@ -178,10 +174,10 @@ function reportSuccess(filename: string, outcome: string): void {
 }
 
 function reportWarning(filename: string, warning: string): void {
-  stderr.line(stderr.style('yellow', `! ${filename}: ${warning}`));
+  stderr.line(stderr.style('yellow', `! ${filename}: ${withFlags(warning)}`));
 }
 
 function reportFailure(filename: string, cause: string): void {
-  stderr.line(stderr.style('red', `✗ ${filename}: ${cause}`));
+  stderr.line(stderr.style('red', `✗ ${filename}: ${withFlags(cause)}`));
   process.exitCode = 1;
 }

@@ -34,7 +34,3 @@ export async function existingConversation(
   }
   return undefined;
 }
-
-export async function chooseConversation(toolyard: Toolyard, options: ConversationOptions): Promise<string> {
-  return (await existingConversation(toolyard, options)) ?? (await toolyard.conversations.create()).id;
-}

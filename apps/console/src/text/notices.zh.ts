@@ -37,6 +37,7 @@ export const notices: NoticeTexts = {
     `“${column}”的类型将从 ${found} 放宽为 ${result}，不会丢失任何值。`,
   first_currency: ({ column, result }) =>
     `“${column}”原先没有注明币种，新增的行以 ${result} 计。请确认原有的行也是如此。`,
+  scale_unstated: ({ found }) => `表中注明了数量级“${found}”，而文件没有注明。请确认两者的数量级一致。`,
   column_gone: ({ column }) => `文件中没有“${column}”列，替换后该列将不存在。`,
   type_changes: ({ column, found, result }) => `“${column}”的类型将从 ${found} 变为 ${result}。`,
   currency_changes: ({ column, found, result }) => `“${column}”的币种将从 ${found} 变为 ${result}。`,

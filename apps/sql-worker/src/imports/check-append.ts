@@ -4,6 +4,7 @@ import { isWidening } from '@toolyard/tables';
 import { CURRENCIES } from '../table-files/notations/currencies.js';
 import type { ColumnPlan, TablePlan } from '../table-files/plan.js';
 import { eitherOrder, NOUNS, quoted } from '../table-files/wording.js';
+import { checkScale } from './check-scale.js';
 
 interface Append {
   /** The table's columns once the rows are in. */
@@ -55,7 +56,7 @@ export function checkAppend(table: Table, plan: TablePlan): Append {
     }
     return { ...column, type, currency };
   });
-  return { columns, notices };
+  return { columns, notices: [...checkScale(table, plan), ...notices] };
 }
 
 /** A column's currency may have been typed, as EUR for €. */

@@ -2,6 +2,7 @@ import type { ImportNotice, Table } from '@toolyard/contracts';
 import { ApiError } from '@toolyard/platform';
 import type { TablePlan } from '../table-files/plan.js';
 import { isOtherCurrency } from './check-append.js';
+import { checkScale } from './check-scale.js';
 
 /** One import is one change of a table, so that its undo takes all of it back. */
 export function checkNames(plans: TablePlan[]): void {
@@ -12,10 +13,10 @@ export function checkNames(plans: TablePlan[]): void {
   throw new ApiError(422, 'invalid_option', `Two of the file's tables would go to "${repeated}". ${advice}`);
 }
 
-/** What would break or mislead a query that was written for the old table. */
+/** What would break or mislead a query that was written for the old table. Another scale is refused. */
 export function replaceWarnings(old: Table, plan: TablePlan): ImportNotice[] {
   const incoming = new Map(plan.columns.map((column) => [column.name, column]));
-  return old.columns.flatMap(({ name, type, currency }) => {
+  const changes = old.columns.flatMap(({ name, type, currency }) => {
     const notice = (code: string, change: string, found?: string, result?: string): ImportNotice => ({
       code,
       message: `Column "${name}" of "${plan.name}" ${change}.`,
@@ -40,4 +41,5 @@ export function replaceWarnings(old: Table, plan: TablePlan): ImportNotice[] {
     }
     return notices;
   });
+  return [...checkScale(old, plan), ...changes];
 }

@@ -6,6 +6,7 @@ import type { Fill, TableLoader } from '@toolyard/tables';
 import { freeName } from '@toolyard/tables/text';
 import pg from 'pg';
 import { from as copyFrom } from 'pg-copy-streams';
+import { scaleIn } from '../table-files/notations/scales.js';
 import type { TablePlan } from '../table-files/plan.js';
 import type { ReaderThread } from '../table-files/reader-thread.js';
 import { checkAppend } from './check-append.js';
@@ -59,11 +60,12 @@ export async function loadTables(
         pg_table_name: name,
         display_name: old ? `${plan.displayName} (${name.split('_').at(-1)})` : plan.displayName,
       };
-      const { description = plan.description ?? null, is_writable = true } = options;
+      const { is_writable = true } = options;
+      const description = describe(options.description, plan);
       items.push(await loader.create({ ...names, description, is_writable, columns }, source));
     } else if (plan.ifExists === 'replace') {
-      items.push(await loader.replace(old, columns, source));
       notices.push(...keptSettings(old, options), ...replaceWarnings(old, plan));
+      items.push(await loader.replace(old, columns, source));
     } else {
       const append = checkAppend(old, plan);
       const repeats = await repeatWarnings(new Session(loading.client), workspaceId, old, plan, fileDigest);
@@ -72,6 +74,12 @@ export async function loadTables(
     }
   }
   return { items, notices };
+}
+
+/** The user's description must not cost the table the scale that its file gives. */
+function describe(given: string | null | undefined, { description: ofFile }: TablePlan): string | null {
+  if (!given) return ofFile ?? given ?? null;
+  return scaleIn(ofFile) && !scaleIn(given) ? `${given}\n${ofFile}` : given;
 }
 
 export function copyRows({ client, reader }: Pick<Loading, 'client' | 'reader'>, plan: TablePlan): Fill {

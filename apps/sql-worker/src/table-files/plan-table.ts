@@ -2,7 +2,7 @@ import { Converter } from './converter.js';
 import { placeOf, rowText, textOf } from './formats/sheet.js';
 import type { Heading } from './layout/heading.js';
 import { CURRENCIES, currencyIn } from './notations/currencies.js';
-import { statesScale } from './notations/vocabulary.js';
+import { scaleIn, statesUnit } from './notations/scales.js';
 import type { ColumnPlan, TablePlan } from './plan.js';
 import { FileRefusal } from './refusal.js';
 import { MAX_LISTED_SKIPS, type Survey, type SurveyedColumn } from './survey.js';
@@ -53,7 +53,7 @@ export function planTable(survey: Survey, names: TableNames): PlannedTable {
 
 function scaleNote({ titles }: Heading): string | undefined {
   return (
-    titles.map(rowText).filter(statesScale).join(' ').slice(0, MAX_NOTE_CHARS).toWellFormed() || undefined
+    titles.map(rowText).filter(statesUnit).join(' ').slice(0, MAX_NOTE_CHARS).toWellFormed() || undefined
   );
 }
 
@@ -69,7 +69,8 @@ function checkChosenType({ sheet }: Survey, { name, misfit, undecidedDate }: Typ
 
 function planColumn({ sheet, heading }: Survey, column: TypedColumn): ColumnPlan {
   const { name, index, header, profile, reading, misfit, undecidedDate, assumedNumber } = column;
-  const units = textOf(heading.units?.cells[index]).replace(/^[[(（]|[\])）]$|^-$/g, '');
+  const shown = reading instanceof NumberReading && scaleIn(reading.unit) && !scaleIn(header) ? reading.unit : '';
+  const units = textOf(heading.units?.cells[index]).replace(/^[[(（]|[\])）]$|^-$/g, '') || shown;
   const comment = units ? `${header} (${units})`.trim() : header;
   const appended = profile.demand?.by === 'table' ? profile.demand.type : undefined;
   const plan: ColumnPlan = {

@@ -3,9 +3,11 @@ import { columnName, freeName } from '@toolyard/tables/text';
 import { isFilled, placeOf, reach, type Row, rowText, type Sheet } from './formats/sheet.js';
 import { Body } from './layout/body.js';
 import type { Heading } from './layout/heading.js';
+import { invoiceLines } from './layout/invoice-lines.js';
 import { MergedCells } from './layout/merged-cells.js';
 import { namedTotal } from './layout/named-total.js';
-import type { RowReader } from './layout/row-reader.js';
+import { RollupCheck } from './layout/rollup.js';
+import { RowReader } from './layout/row-reader.js';
 import { isFaint, type Judgement, type Suspect, suspectOf, TotalsCheck } from './layout/totals.js';
 import { rowCountIn } from './notations/vocabulary.js';
 import { checkColumnCount, FileRefusal } from './refusal.js';
@@ -15,7 +17,7 @@ import type { Demand } from './typing/reading.js';
 import { excerpt } from './wording.js';
 
 const SAMPLE_ROWS = 20;
-/** So many rows are held, to see whether the first or last of them sums the others. */
+/** So many rows are held, to look for an invoice's closing lines and for a total under a name. */
 const SMALL_TABLE_ROWS = 500;
 export const MAX_LISTED_SKIPS = 1000;
 /** They are held until the table's end. */
@@ -57,7 +59,7 @@ export class Survey {
   /** The first of each cause. */
   readonly skipped: SkippedRow[] = [];
   /** Rows that were kept though they are labelled as totals. */
-  readonly doubtfulTotals: number[] = [];
+  doubtfulTotals: number[] = [];
   /** A row that was kept though it sums the others, because it has a name such as `Germany`. */
   namedTotal?: Row;
   hasTooManySuspects = false;
@@ -89,12 +91,14 @@ export class Survey {
     const { sheet, heading, options } = this;
     const seeksTotals = !options.keepTotals && !sheet.isExport;
     const suspects: Suspect[] = [];
+    const rollup = new RollupCheck(heading);
     let faintCount = 0;
     this.next = new Body(sheet, reader, heading, options.isAlone).read({
       skip: (row, code) => this.skip(row, code),
       data: (unfilled) => {
         const row = this.merged.fill(unfilled);
         if (row.cells.length > this.columns.length) this.widen(row);
+        if (seeksTotals) rollup.add(row);
         const suspect = seeksTotals ? suspectOf(row, heading) : undefined;
         if (!suspect || (isFaint(suspect) && (sheet.schema || ++faintCount > MAX_FAINT_SUSPECTS)))
           return this.observe(row);
@@ -107,17 +111,14 @@ export class Survey {
 
     const isOrdinary = (suspect: Suspect): boolean => faintCount > MAX_FAINT_SUSPECTS && isFaint(suspect);
     for (const { row } of suspects.filter(isOrdinary)) this.observe(row, true);
-    for (const { row, verdict } of this.judge(
-      suspects.filter((suspect) => !isOrdinary(suspect)),
-      checker,
-    )) {
+    const judged = this.judge(suspects.filter((suspect) => !isOrdinary(suspect)), checker);
+    for (const { row, verdict } of judged) {
       if (verdict === 'data' || verdict === 'doubtful') this.observe(row, true);
       else this.skip(row, verdict);
       if (verdict === 'doubtful') this.doubtfulTotals.push(row.line);
     }
     this.sample.sort((a, b) => a.line - b.line);
-    if (seeksTotals && this.rowCount <= SMALL_TABLE_ROWS)
-      this.namedTotal = namedTotal(this.sample, heading, this.decimalMarks());
+    if (seeksTotals) this.findOtherTotals(rollup, judged);
     this.sample = this.sample.slice(0, SAMPLE_ROWS);
     this.skipped.sort((a, b) => a.row - b.row);
   }
@@ -158,9 +159,38 @@ export class Survey {
     return check.judge();
   }
 
-  private observe(row: Row, isLate = false): void {
-    const { cells, line } = row;
+  /** Those that no row shows on its own, so that they were taken for data at first. */
+  private findOtherTotals(rollup: RollupCheck, judged: Judgement[]): void {
+    const marks = this.decimalMarks();
+    const isSmall = this.rowCount <= SMALL_TABLE_ROWS;
+    this.withdraw(rollup.find(() => (isSmall ? this.sample : this.rows(new RowReader(this.sheet))), marks));
+    if (!isSmall) return;
+
+    const totals = judged.filter(({ verdict }) => verdict === 'total' || verdict === 'subtotal');
+    const rows = [...this.sample, ...totals.map(({ row }) => row)].sort((a, b) => a.line - b.line);
+    const closing = invoiceLines(rows, ({ line }) => this.isSkipped.has(line), marks);
+    this.withdraw(closing);
+    // Their labels may have stood in a column of numbers.
+    if (closing.length > 0) {
+      for (const column of this.columns) column.profile = this.profileFor(column);
+      for (const row of this.sample) this.profile(row);
+    }
+    this.namedTotal = namedTotal(this.sample, this.heading, marks);
+  }
+
+  private withdraw(skips: { row: Row; code: SkippedRow['code'] }[]): void {
+    for (const { row, code } of skips.toSorted((a, b) => a.row.line - b.row.line)) this.skip(row, code);
+    this.rowCount -= skips.length;
+    this.sample = this.sample.filter(({ line }) => !this.isSkipped.has(line));
+    this.doubtfulTotals = this.doubtfulTotals.filter((line) => !this.isSkipped.has(line));
+  }
+
+  private profile({ cells, line }: Row): void {
     for (const { index, profile } of this.columns) profile.observe(cells[index] ?? '', line);
+  }
+
+  private observe(row: Row, isLate = false): void {
+    this.profile(row);
     if (this.rowCount++ < SMALL_TABLE_ROWS || isLate) this.sample.push(row);
   }
 
@@ -198,8 +228,11 @@ export class Survey {
       const header = this.heading.headers[index] ?? '';
       const name = freeName(columnName(header, index + 1), this.names);
       this.names.add(name);
-      const profile = new ColumnProfile(header, this.options, this.options.demandFor(name, header, index));
-      this.columns.push({ index, name, header, profile });
+      this.columns.push({ index, name, header, profile: this.profileFor({ index, name, header }) });
     }
+  }
+
+  private profileFor({ index, name, header }: Omit<SurveyedColumn, 'profile'>): ColumnProfile {
+    return new ColumnProfile(header, this.options, this.options.demandFor(name, header, index));
   }
 }

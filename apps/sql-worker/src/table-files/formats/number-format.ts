@@ -56,9 +56,9 @@ function shownAs(code: string, value: number): string | undefined {
 
 function unitOf(code: string, shape: string): string | undefined {
   const [section = ''] = code.split(/;(?=(?:[^"]*"[^"]*")*[^"]*$)/);
-  const local = /\[\$([$¥￥]-[\dA-F]+)\]/i.exec(section)?.[1]?.normalize('NFKC').toUpperCase();
+  const [, sign, place] = /\[\$([$¥])-(?:\w+-)*0*(\w+)\]/.exec(section.normalize('NFKC').toUpperCase()) ?? [];
   const written =
-    LOCAL_CURRENCIES[local ?? ''] ??
+    LOCAL_CURRENCIES.get(`${sign}-${place}`) ??
     /\[\$([^\]-]+)/.exec(section)?.[1] ??
     section.replace(/\[[^\]]*\]|[_*].|General|[0#?][0#?.,]*(?:E[-+]0+)?/gi, '').replace(/["\\()+\-@]/g, '');
   const word = written.normalize('NFKC').trim();

@@ -1,7 +1,7 @@
 import { CURRENCIES } from '../notations/currencies.js';
 import { type Allowance, booleanCell, Grid, MAX_SHEET_COLUMNS, UNCOMPUTED, workbookText } from './grid.js';
 import { durationText, momentCell } from './number-format.js';
-import { OdsStyles } from './ods-styles.js';
+import { isSharedSign, OdsStyles } from './ods-styles.js';
 import { type Cell, literal, type Sheet } from './sheet.js';
 import { type Attributes, type XmlHooks, xmlPart } from './xml-part.js';
 import { readParts } from './zip.js';
@@ -128,6 +128,7 @@ class ContentReader implements XmlHooks {
     if (/^[\d()]+(?:[- ]\d+)*-\d+$/.test(shown) && Number(shown.replace(/\D/g, '')) === value)
       return literal(shown);
     const code = cell['office:currency'];
+    if (code && isSharedSign(code)) return value;
     const unit = type === 'percentage' ? '%' : code && (CURRENCIES.get(code) ?? workbookText(code));
     const plain = unit ? this.styles.format()(value, false) : undefined;
     return typeof plain === 'object' ? { ...plain, unit } : value;

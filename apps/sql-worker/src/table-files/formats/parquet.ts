@@ -11,12 +11,14 @@ import { compressors } from 'hyparquet-compressors';
 import { LosslessNumber, stringify } from 'lossless-json';
 import { checkColumnCount } from '../refusal.js';
 import { movePoint, plainDigits } from '../typing/amounts.js';
+import { durationUnits } from './arrow-durations.js';
 import { exportedCell } from './exported.js';
 import { type Cell, literal, type Row, type Sheet, storable } from './sheet.js';
 import { tooLargeUnzipped } from './zip.js';
 
 const SLOT_BYTES = 8;
 const NANOSECONDS = { MILLIS: 1_000_000n, MICROS: 1000n, NANOS: 1n };
+const HOUR = 3_600_000_000_000n;
 
 /** By default hyparquet makes a `Date`, which has no microseconds, and rounds the numbers in JSON. */
 const PARSERS: Partial<ParquetParsers> = {
@@ -49,7 +51,8 @@ export async function openParquet(name: string, bytes: Uint8Array, maxMb: number
   );
   if (size > maxMb * 2 ** 20) throw tooLargeUnzipped(maxMb);
 
-  const columns = nodes.map((node) => ({ header: node.element.name, ...columnOf(node) }));
+  const units = durationUnits(metadata);
+  const columns = nodes.map((node) => ({ header: node.element.name, ...columnOf(node, units.get(node.element.name)) }));
   const pages = new Map(elements.map((element) => [element.name, new Map<number, ArrayLike<unknown>>()]));
   await parquetRead({
     file,
@@ -85,7 +88,7 @@ export async function openParquet(name: string, bytes: Uint8Array, maxMb: number
   return { name, format: 'parquet', schema, rows };
 }
 
-function columnOf(node: SchemaTree): ParquetColumn {
+function columnOf(node: SchemaTree, durationUnit?: bigint): ParquetColumn {
   const { element } = node;
   const { type, converted_type: converted = '', logical_type: logical } = element;
   const spelled = (value: unknown): Cell => exportedCell(String(value));
@@ -106,6 +109,12 @@ function columnOf(node: SchemaTree): ParquetColumn {
     const unit =
       NANOSECONDS[logical?.type === 'TIME' ? logical.unit : type === 'INT32' ? 'MILLIS' : 'MICROS'];
     return { type: 'text', cell: (value) => literal(momentText(BigInt(String(value)) * unit).slice(11)) };
+  }
+  if (durationUnit) return { type: 'text', cell: (value) => literal(clockText(BigInt(String(value)) * durationUnit)) };
+  if (converted === 'INTERVAL') {
+    // hyparquet refuses the annotation, and gives the bytes without it.
+    element.converted_type = element.logical_type = undefined;
+    return { type: 'text', cell: (value) => literal(value instanceof Uint8Array ? intervalText(value) : '') };
   }
   if (type === 'BOOLEAN') return { type: 'boolean', cell: spelled };
   if (type === 'INT32' || type === 'INT64') return { type: 'integer', cell: spelled };
@@ -180,6 +189,20 @@ function textCell(value: unknown): Cell {
 function bytesText(bytes: Uint8Array): string {
   const text = Buffer.from(bytes).toString();
   return text.includes('\uFFFD') || text.includes('\0') ? `\\x${Buffer.from(bytes).toString('hex')}` : text;
+}
+
+/** As a workbook's duration: `37:30:00`. */
+function clockText(nanoseconds: bigint): string {
+  const size = nanoseconds < 0n ? -nanoseconds : nanoseconds;
+  const hours = String(size / HOUR).padStart(2, '0');
+  return `${nanoseconds < 0n ? '-' : ''}${hours}${momentText(size % HOUR).slice(13)}`;
+}
+
+/** Months, days and milliseconds, as PostgreSQL reads them. */
+function intervalText(bytes: Uint8Array): string {
+  const [months = 0, days = 0, milliseconds = 0] = [0, 4, 8].map((at) => Buffer.from(bytes).readUInt32LE(at));
+  const clock = clockText(BigInt(days) * 24n * HOUR + BigInt(milliseconds) * NANOSECONDS.MILLIS);
+  return months ? `${months} mons ${clock}` : clock;
 }
 
 function momentText(nanoseconds: bigint): string {

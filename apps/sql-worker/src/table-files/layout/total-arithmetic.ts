@@ -79,6 +79,16 @@ function isRounded({ value, places, isPercent }: Figure, exact: number, terms: n
   );
 }
 
+export function isSumOf(figure: Figure | undefined, tally: Tally, column: number): boolean {
+  const { sum, count } = tally.column(column);
+  return figure !== undefined && count > 0 && isRounded(figure, sum, figure.places > 0 ? count : 0);
+}
+
+/** The more it has, the less likely is it a sum by chance. */
+export function digitsOf(figure?: Figure): number {
+  return figure?.value ? String(Math.round(Math.abs(figure.value) * 10 ** figure.places)).length : 0;
+}
+
 export function isStatisticOf(
   figures: (Figure | undefined)[],
   tally: Tally,
@@ -132,7 +142,7 @@ export function evidenceOfSum(
     const { value } = figure;
     if (isRounded(figure, sum, figure.places > 0 || isLenient ? count : 0)) {
       sums++;
-      if (value !== 0) digits += String(Math.round(Math.abs(value) * 10 ** figure.places)).length;
+      digits += digitsOf(figure);
     } else if (value !== min || value !== max) {
       const isBetween = value >= min && value <= max && (isRate[column] || figure.places > 0);
       const isExpected = figure.isPercent || value === tally.rows || isRounded(figure, sum / count, 0);

@@ -37,16 +37,22 @@ const CODES =
   `SEK NOK DKK ISK RSD HRK MKD BYN ZAR AED SAR QAR KWD BHD OMR JOD EGP MAD TND NGN KES GHS TZS UGX XOF XAF
   IDR MYR PKR BDT LKR NPR ARS CLP PEN UYU KZT`.split(/\s+/);
 
-/** What `$` or `¥` is in a workbook's format such as `[$$-C09]`, by the Windows locale that follows it. */
-export const LOCAL_CURRENCIES: Record<string, string> = {
-  '¥-411': 'JPY',
-  '$-C09': 'AUD',
-  '$-1009': 'CAD',
-  '$-C0C': 'CAD',
-  '$-1409': 'NZD',
-  '$-80A': 'MXN',
-  '$-4809': 'SGD',
-};
+/** What `$` or `¥` is in a format such as `[$$-C09]` or `[$$-en-AU]`, by the Windows locale or the country after it. */
+export const LOCAL_CURRENCIES: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    JPY: '¥-411|¥-JP',
+    AUD: '$-C09|$-AU',
+    CAD: '$-1009|$-C0C|$-CA',
+    NZD: '$-1409|$-NZ',
+    MXN: '$-80A|$-MX',
+    SGD: '$-4809|$-1004|$-SG',
+    HKD: '$-3C09|$-C04|$-HK',
+    TWD: '$-404|$-TW',
+    ARS: '$-2C0A|$-AR',
+    CLP: '$-340A|$-CL',
+    COP: '$-240A|$-CO',
+  }).flatMap(([code, formats]) => formats.split('|').map((format) => [format, code] as const)),
+);
 
 export const CURRENCIES: ReadonlyMap<string, string> = new Map([
   ...CODES.map((code) => [code, code] as const),

@@ -12,7 +12,7 @@ export function wordsOf(list: List): string[] {
   return [...new Set(Object.values(LANGUAGES).flatMap((language) => language[list]?.split('|') ?? []))];
 }
 
-export function tableOf(table: 'dayPeriods' | 'scales'): Map<string, number> {
+export function tableOf(table: 'dayPeriods' | 'scales' | 'scaleNotes'): Map<string, number> {
   return new Map(Object.values(LANGUAGES).flatMap((language) => Object.entries(language[table] ?? {})));
 }
 
@@ -58,12 +58,14 @@ export function namesGroups(header: string): boolean {
   return GROUP_HEADERS.has(header.toLowerCase());
 }
 
-const SCALE_NOTE = new RegExp(anyOf(wordsOf('scaleNotes')), 'i');
-
-/** `All figures in thousands`, or `单位：万元` */
-export function statesScale(text: string): boolean {
-  return SCALE_NOTE.test(text.normalize('NFKC'));
+function labelTest(list: List): (label: string) => boolean {
+  const words = new RegExp(`(?<![\\p{Ll}\\p{Lu}])${anyOf(wordsOf(list))}(?![\\p{Ll}\\p{Lu}])`, 'u');
+  return (label) => words.test(label.toLowerCase());
 }
+
+export const namesNet = labelTest('nets');
+export const namesTax = labelTest('taxes');
+export const namesAdjustment = labelTest('adjustments');
 
 const PLACEHOLDERS = new Set(wordsOf('placeholders'));
 

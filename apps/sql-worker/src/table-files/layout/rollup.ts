@@ -1,0 +1,207 @@
+import { type Cell, type Row, textOf } from '../formats/sheet.js';
+import { namesCodes, namesDates, namesGroups } from '../notations/vocabulary.js';
+import type { DecimalMark } from '../typing/amounts.js';
+import { isYear } from '../typing/cell-kinds.js';
+import type { Heading } from './heading.js';
+import { digitsOf, type Figure, figureOf, isSumOf, Tally } from './total-arithmetic.js';
+
+/** Enough for a `CUBE` of five columns. */
+const MAX_LEVELS = 32;
+/** Of the rows that leave a key out, which are held. */
+const MAX_HELD_CELLS = 250_000;
+/** A longer table is read again only if it has what may be a grand total. */
+const MAX_ROWS_WITHOUT_GRAND_TOTAL = 20_000;
+/** So many of a level's groups must add up, and so many of the table's rows must be in those. */
+const MIN_SHARE_OF_GROUPS = 0.9;
+const MIN_SHARE_OF_ROWS = 0.5;
+
+/** How SQL clients write a key that a row leaves out. */
+const LEFT_OUT: (Cell | undefined)[] = ['', undefined, 'NULL', 'null', '(null)', '[NULL]', '<null>'];
+
+interface Member {
+  row: Row;
+  figures: (Figure | undefined)[];
+}
+
+/** The rows that have the same keys and leave out the same others. All but one are data with a NULL in it. */
+interface Group {
+  members: Member[];
+  /** The rows of data that have those keys. */
+  details: Tally;
+  /** Those of them that have a NULL for another key. */
+  nullDetails: Tally;
+}
+
+interface Level {
+  /** The keys that its rows have. */
+  columns: number[];
+  groups: Map<string, Group>;
+}
+
+/** A total, and what it sums. */
+interface Match extends Member {
+  terms: Tally;
+  group: Group;
+}
+
+/**
+ * Finds the totals that `GROUP BY ROLLUP`, `CUBE` and `GROUPING SETS` write. They have no label and may stand anywhere:
+ * each leaves out some keys, and holds the sums of the rows that share its others.
+ */
+export class RollupCheck {
+  private readonly namedKeys: number[];
+  private readonly grandTotals: Row[] = [];
+  private rowCount = 0;
+  private hasGaps = false;
+
+  constructor(private readonly heading: Heading) {
+    const { headers, kinds, sample } = heading;
+    const isKey = (index: number): boolean =>
+      kinds[index] !== 'number' ||
+      [namesCodes, namesDates, namesGroups].some((names) => names(headers[index] ?? '')) ||
+      sample.every(({ cells }) => isLeftOut(cells[index]) || isYear(cells[index]));
+    const columns = [...headers.keys()].filter((index) => kinds[index] && kinds[index] !== 'blank');
+    // What follows the first figure is an aggregate too, such as the latest date.
+    const firstFigure = columns.findIndex((index) => !isKey(index));
+    const keys = firstFigure > 0 ? columns.slice(0, firstFigure) : columns.filter(isKey);
+    this.namedKeys = keys.length > 0 ? keys : columns.slice(0, 1);
+  }
+
+  /** Takes each row of the table in turn. */
+  add(row: Row): void {
+    this.rowCount++;
+    // Nearly every row of a large file leaves here.
+    const isSettled = this.hasGaps || this.rowCount > MAX_ROWS_WITHOUT_GRAND_TOTAL;
+    if (isSettled && !isLeftOut(row.cells[this.namedKeys[0] ?? 0])) return;
+    const gaps = this.namedKeys.filter((index) => isLeftOut(row.cells[index])).length;
+    this.hasGaps ||= gaps > 0;
+    if (gaps === this.namedKeys.length && this.grandTotals.length < MAX_LEVELS) this.grandTotals.push(row);
+  }
+
+  /** The totals among `rows`, which it may read twice. */
+  find(rows: () => Iterable<Row>, marks: DecimalMark[]): { row: Row; code: 'total' | 'subtotal' }[] {
+    const grandTotal = this.grandTotals.length < MAX_LEVELS ? this.grandTotals.at(-1) : undefined;
+    if (!this.hasGaps || (!grandTotal && this.rowCount > MAX_ROWS_WITHOUT_GRAND_TOTAL)) return [];
+    const columns = [...this.heading.headers.keys()].filter((index) => this.heading.kinds[index] !== 'blank');
+    // The grand total shows which numbers are keys, whatever their header.
+    const keys = grandTotal ? columns.filter((index) => isLeftOut(grandTotal.cells[index])) : this.namedKeys;
+    const measures = columns.filter((index) => !keys.includes(index));
+    const figuresOf = ({ cells }: Row): Member['figures'] =>
+      measures.map((index) => figureOf(cells[index], marks[index] ?? '.'));
+
+    const levels = levelsOf(rows(), keys, figuresOf);
+    if (levels.length === 0) return [];
+    let detailCount = 0;
+    for (const row of rows()) {
+      if (keys.some((index) => isLeftOut(row.cells[index]))) continue;
+      detailCount++;
+      const figures = figuresOf(row);
+      for (const { details } of groupsOf(row, levels)) details.addRow(figures);
+    }
+
+    const found = levels.flatMap((level, place) => {
+      const matches = totalsOf(level, measures.length, detailCount);
+      const totals = new Set(matches.map(({ row }) => row));
+      const coarser = levels
+        .slice(place + 1)
+        .filter((other) => other.columns.every((index) => level.columns.includes(index)));
+      const data = [...level.groups.values()].flatMap(({ members }) => members).filter(({ row }) => !totals.has(row));
+      for (const { row, figures } of data) {
+        for (const { details, nullDetails } of groupsOf(row, coarser)) {
+          details.addRow(figures);
+          nullDetails.addRow(figures);
+        }
+      }
+      const code = level.columns.length > 0 ? ('subtotal' as const) : ('total' as const);
+      return matches.map((match) => ({ ...match, code }));
+    });
+    return isNoChance(found) ? found : [];
+  }
+}
+
+function isLeftOut(cell: Cell | undefined): boolean {
+  return LEFT_OUT.includes(cell);
+}
+
+function keyOf({ cells }: Row, columns: number[]): string {
+  return columns.map((index) => textOf(cells[index])).join('\0');
+}
+
+function groupsOf(row: Row, levels: Level[]): Group[] {
+  return levels.flatMap(({ groups, columns }) => groups.get(keyOf(row, columns)) ?? []);
+}
+
+/** The finest first. None where the gaps are too many to be totals. */
+function levelsOf(rows: Iterable<Row>, keys: number[], figuresOf: (row: Row) => Member['figures']): Level[] {
+  const levels = new Map<string, Level>();
+  let held = 0;
+  for (const row of rows) {
+    if (!keys.some((index) => isLeftOut(row.cells[index]))) continue;
+    const columns = keys.filter((index) => !isLeftOut(row.cells[index]));
+    const figures = figuresOf(row);
+    const level = levels.get(columns.join()) ?? { columns, groups: new Map<string, Group>() };
+    const group = level.groups.get(keyOf(row, columns)) ?? { members: [], details: new Tally(figures.length), nullDetails: new Tally(figures.length) };
+    levels.set(columns.join(), level);
+    level.groups.set(keyOf(row, columns), group);
+    group.members.push({ row, figures });
+    held += row.cells.length;
+    // Each key that is left out is either NULL in the data or summed over.
+    const isCrowded = group.members.length > Math.min(8, 2 ** (keys.length - columns.length));
+    if (isCrowded || levels.size > MAX_LEVELS || held > MAX_HELD_CELLS)
+      return [];
+  }
+  return [...levels.values()].sort((a, b) => b.columns.length - a.columns.length);
+}
+
+/** A level counts as a whole, by the column that adds up most often. The others may be means or distinct counts. */
+function totalsOf({ groups }: Level, width: number, detailCount: number): Match[] {
+  const candidates = [...groups.values()].filter(({ details, members }) => details.rows + members.length > 1);
+  let best: Match[] = [];
+  for (let column = 0; column < width; column++) {
+    const matches = candidates.flatMap((group) => totalsIn(group, column));
+    if (matches.length > best.length) best = matches;
+  }
+  const matched = new Set(best.map(({ group }) => group));
+  const covered = [...matched].reduce((sum, { details }) => sum + details.rows, 0);
+  const isWhole =
+    matched.size >= candidates.length * MIN_SHARE_OF_GROUPS && covered >= detailCount * MIN_SHARE_OF_ROWS;
+  return isWhole ? best : [];
+}
+
+/** Its total, and the subtotal of a NULL key, which has the same gaps. */
+function totalsIn(group: Group, column: number): Match[] {
+  const { members, details, nullDetails } = group;
+  for (const total of members) {
+    const others = members.filter((other) => other !== total);
+    for (const subtotal of [undefined, ...others]) {
+      const data = others.filter((other) => other !== subtotal);
+      const terms = withRows(details, data);
+      if (!isSumOf(total.figures[column], terms, column)) continue;
+      if (!subtotal) return [{ ...total, terms, group }];
+      const nullTerms = withRows(nullDetails, data);
+      if (!isSumOf(subtotal.figures[column], nullTerms, column)) continue;
+      return [
+        { ...total, terms, group },
+        { ...subtotal, terms: nullTerms, group },
+      ];
+    }
+  }
+  return [];
+}
+
+function withRows(tally: Tally, members: Member[]): Tally {
+  if (members.length === 0) return tally;
+  const sum = new Tally(members[0]?.figures.length ?? 0);
+  sum.add(tally);
+  for (const { figures } of members) sum.addRow(figures);
+  return sum;
+}
+
+/** Small figures add up by chance, and any row may equal one other. */
+function isNoChance(matches: Match[]): boolean {
+  const sums = matches.filter(({ terms }) => terms.rows > 1);
+  const digits = sums
+    .flatMap(({ figures, terms }) => figures.filter((figure, column) => isSumOf(figure, terms, column)))
+    .reduce((sum, figure) => sum + digitsOf(figure), 0);
+  return digits >= 3 && (matches.length > 1 || sums.some(({ terms }) => terms.rows > 2));
+}
