@@ -2,13 +2,18 @@ import type { Citation } from '@toolyard/contracts';
 
 const CODE = /^```[^]*?^```|`[^`\n]*`/gm;
 /** `[1]`, `[1, 3]`, `[2-4]`, `[^1]`, and the same in the brackets and commas of Chinese text. */
-const MARK = /[[［【]\^?(\d[\d\s,，、;–-]{0,80})[\]］】]/g;
+export const CITATION_MARK = /[[［【]\^?(\d[\d\s,，、;–-]{0,80})[\]］】]/g;
 const RANGE = /(\d+)(?:\s*[–-]\s*(\d+))?/g;
 
 function citedRanges(answer: string): { first: number; last: number }[] {
-  return [...answer.replaceAll(CODE, '').matchAll(MARK)]
+  return [...answer.replaceAll(CODE, '').matchAll(CITATION_MARK)]
     .flatMap(([, numbers = '']) => [...numbers.matchAll(RANGE)])
     .map(([, first, last = first]) => ({ first: Number(first), last: Number(last) }));
+}
+
+/** The number that each mark of a text starts with. */
+export function citedNumbers(text: string): number[] {
+  return citedRanges(text).map(({ first }) => first);
 }
 
 /** Whether the answer cites a number past those of its own turn's sources. */

@@ -1,5 +1,6 @@
 export * from './citations.js';
 export * from './data/index.js';
+export * from './figures/trace.js';
 export * from './hindsight.js';
 export type { Repair, StoredTurn } from './history.js';
 export * from './round.js';

@@ -3,6 +3,7 @@ export * from './common.js';
 export * from './conversations.js';
 export * from './documents.js';
 export * from './events.js';
+export * from './figures.js';
 export * from './images.js';
 export * from './import-plan.js';
 export * from './json.js';
