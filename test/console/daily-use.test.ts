@@ -3,4 +3,6 @@ import './daily-use/identity.js';
 import './daily-use/chat.js';
 import './daily-use/approvals.js';
 import './daily-use/library.js';
+import './daily-use/team.js';
+import './daily-use/sources.js';
 import './daily-use/offline.js';

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { describe, expect, it } from 'vitest';
+import { pageWarning } from '../../../apps/graph-worker/src/ocr/page-warning.js';
 import { Library, samples } from '../../documents/library.js';
 import { inOrder } from '../../support/scripted-model.js';
 import { model, SOON, suite } from './rig.js';
@@ -75,13 +76,26 @@ describe('documents', () => {
     expect(await library.settled()).toMatchObject({ completed: 3, failed: 0 });
 
     await suite.cluster.sql(
-      `UPDATE documents SET status = 'processing', ocr_pages = 300, ocr_pages_done = 11, warning = 'Page 4 could not be read.'
+      `UPDATE documents SET status = 'processing', ocr_pages = 300, ocr_pages_done = 11, warning = $2
        WHERE library_id = $1 AND filename = 'menu.txt'`,
-      [library.id],
+      [
+        library.id,
+        pageWarning([
+          { page: 4, outcome: 'unread' },
+          { page: 6, outcome: 'unsure' },
+          { page: 9, outcome: 'unsure' },
+          { page: 11, outcome: 'skipped' },
+        ]),
+      ],
     );
+    await tab.page.route('**/documents', (route) => route.abort(), { times: 1 });
+    await tab.upload('选择文件', { 'late.txt': 'Late.' });
+    await tab.see('未上传', row('late.txt'));
     await tab.page.reload();
     await tab.see('第 12 页，共 300 页', row('menu.txt'));
-    await tab.see('Page 4 could not be read.', row('menu.txt'));
+    await tab.see(/^OCR 已关闭，第 11 页.*第 4 页的图片无法识别.*第 6、9 页不易辨认/, row('menu.txt'));
+    await tab.upload('重新选择', { 'late.txt': 'Late.' });
+    await tab.see('已就绪', row('late.txt'));
     expect(await tab.violations()).toEqual([]);
     tab.forgive(/ERR_FAILED/);
   });

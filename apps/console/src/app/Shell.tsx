@@ -13,6 +13,13 @@ import { Sidebar } from './Sidebar.js';
 
 const TablesPage = lazy(() => import('../tables/TablesPage.js'));
 const TablePage = lazy(() => import('../tables/TablePage.js'));
+const LibrariesPage = lazy(() => import('../libraries/LibrariesPage.js'));
+const LibraryPage = lazy(() => import('../libraries/LibraryPage.js'));
+const SourcesPage = lazy(() => import('../sources/SourcesPage.js'));
+const SourcePage = lazy(() => import('../sources/SourcePage.js'));
+const TermsPage = lazy(() => import('../terms/TermsPage.js'));
+const AgentsPage = lazy(() => import('../agents/AgentsPage.js'));
+const MembersPage = lazy(() => import('../workspaces/MembersPage.js'));
 const ToolsPage = lazy(() => import('../tools/ToolsPage.js'));
 
 const closeDrawer = (): void => drawerOpen.set(false);
@@ -48,11 +55,22 @@ export function Shell(): ReactNode {
 function pageOf(current: Route): ReactNode {
   switch (current.page) {
     case 'new':
+    case 'invitation':
       return <NewChatPage />;
     case 'conversation':
       return <ConversationPage id={current.id} tab={current.tab} />;
     case 'tables':
       return current.id ? <TablePage id={current.id} /> : <TablesPage />;
+    case 'libraries':
+      return current.id ? <LibraryPage id={current.id} tab={current.tab} /> : <LibrariesPage />;
+    case 'sources':
+      return current.id ? <SourcePage id={current.id} table={current.table} /> : <SourcesPage />;
+    case 'terms':
+      return <TermsPage />;
+    case 'agents':
+      return <AgentsPage />;
+    case 'members':
+      return <MembersPage />;
     case 'tools':
       return <ToolsPage />;
   }

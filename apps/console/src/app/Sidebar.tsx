@@ -1,15 +1,16 @@
 import './sidebar.css';
-import { LogOut, SquarePen, Table2, Wrench } from 'lucide-react';
+import { BookA, Bot, Database, LibraryBig, LogOut, SquarePen, Table2, Users, Wrench } from 'lucide-react';
 import type { MouseEvent, ReactNode } from 'react';
 import { signOut } from '../state/identity.js';
 import { useMe } from '../state/queries.js';
 import { links, route } from '../state/route.js';
 import { useStore } from '../state/store.js';
+import { useWorkspace } from '../state/workspace.js';
 import { useText } from '../text/index.js';
 import { IconButton } from '../ui/IconButton.js';
+import { Switcher } from '../workspaces/Switcher.js';
 import { Appearance } from './Appearance.js';
 import { ConversationList } from './ConversationList.js';
-import logo from './logo.svg';
 import { drawerOpen } from './PageHeader.js';
 
 /** Also on the link to the page that is already shown. */
@@ -21,29 +22,34 @@ export function Sidebar(): ReactNode {
   const t = useText();
   const current = useStore(route);
   const { data: me } = useMe();
+  const { personal } = useWorkspace();
   const places = [
     { page: 'new', icon: SquarePen, label: t.nav.newChat },
     { page: 'tables', icon: Table2, label: t.tables.title },
+    { page: 'sources', icon: Database, label: t.sources.title },
+    { page: 'libraries', icon: LibraryBig, label: t.libraries.title },
+    { page: 'terms', icon: BookA, label: t.terms.title },
+    { page: 'agents', icon: Bot, label: t.agents.title },
     { page: 'tools', icon: Wrench, label: t.tools.title },
+    ...(personal ? [] : [{ page: 'members', icon: Users, label: t.members.title } as const]),
   ] as const;
 
   return (
     <nav className="sidebar" aria-label={t.nav.label} onClick={closeDrawerOnLink}>
-      <div className="brand">
-        <img src={logo} alt="" width={24} height={24} />
-        Toolyard
+      <Switcher />
+      <div className="places">
+        <ul>
+          {places.map(({ page, icon: Icon, label }) => (
+            <li key={page} className="nav-item">
+              <a href={links[page]} aria-current={current.page === page ? 'page' : undefined}>
+                <Icon />
+                {label}
+              </a>
+            </li>
+          ))}
+        </ul>
+        <ConversationList currentId={current.page === 'conversation' ? current.id : undefined} />
       </div>
-      <ul>
-        {places.map(({ page, icon: Icon, label }) => (
-          <li key={page} className="nav-item">
-            <a href={links[page]} aria-current={current.page === page ? 'page' : undefined}>
-              <Icon />
-              {label}
-            </a>
-          </li>
-        ))}
-      </ul>
-      <ConversationList currentId={current.page === 'conversation' ? current.id : undefined} />
       <div className="account">
         <div className="grow">
           <div className="truncate">{me?.name}</div>

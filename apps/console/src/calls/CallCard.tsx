@@ -14,6 +14,7 @@ import { Approval } from './Approval.js';
 import { CallStatus } from './CallStatus.js';
 import { kindOf } from './kinds.js';
 import type { CallProps } from './props.js';
+import { results } from './schemas.js';
 
 export default memo(function CallCard({ turnId, ...props }: CallProps & { turnId: string }): ReactNode {
   const t = useText();
@@ -23,6 +24,8 @@ export default memo(function CallCard({ turnId, ...props }: CallProps & { turnId
   const awaiting = call.status === 'awaiting_approval';
   const open = toggled ?? (awaiting || call.status === 'failed' || !!kind.open);
   const { sql } = call.arguments;
+  const source = kind.hasSource && (call.result?.source ?? call.arguments.source);
+  const hints = results.hints.safeParse(call.result).data?.hints;
   const subject =
     (kind.subject && call.arguments[kind.subject]) || (open ? '' : (sql ?? call.result?.message));
 
@@ -33,6 +36,11 @@ export default memo(function CallCard({ turnId, ...props }: CallProps & { turnId
         <strong className="truncate" title={call.tool_name}>
           {lookup(t.calls.names, call.tool_name) ?? call.tool_name}
         </strong>
+        {typeof source === 'string' && (
+          <span className="badge call-source" title={t.calls.source(source)}>
+            <span className="truncate">{source}</span>
+          </span>
+        )}
         <span className="grow truncate muted">{cellText(subject)}</span>
         <CallStatus call={call} />
         <ChevronRight className="chevron" />
@@ -52,6 +60,11 @@ export default memo(function CallCard({ turnId, ...props }: CallProps & { turnId
             <kind.Result {...props} />
           </Boundary>
           {call.result?.status === 'error' && <Problem call={call} result={call.result} />}
+          {hints && (
+            <Notice tone="warning">
+              <Explanation error={{ code: 'query_hints', message: hints.join('\n') }} />
+            </Notice>
+          )}
           {awaiting && <Approval call={call} turnId={turnId} />}
         </div>
       )}

@@ -9,6 +9,7 @@ export const results = {
   }),
   schema: z.object({ table: Table }),
   rows: Rows.extend({ truncated: z.boolean() }),
+  hints: z.object({ hints: z.array(z.string()).min(1) }),
   write: z.object({
     affected_rows: z.number(),
     change_id: z.string().nullish(),

@@ -1,6 +1,7 @@
 import { hasEnded } from '@toolyard/client';
 import type { ReactNode } from 'react';
 import { useStore } from '../state/store.js';
+import { useMay } from '../state/workspace.js';
 import { useText } from '../text/index.js';
 import { Skeleton } from '../ui/feedback.js';
 import { DropArea } from '../ui/files.js';
@@ -12,10 +13,11 @@ import { Transcript } from './Transcript.js';
 
 export function ChatTab({ thread }: { thread: Thread }): ReactNode {
   const t = useText();
+  const mayImport = useMay('table.write');
   const { turns, earlier } = useStore(thread.view);
 
   return (
-    <DropArea label={t.chat.drop} onFiles={(files) => attach(thread, files)}>
+    <DropArea label={mayImport ? t.chat.drop : t.chat.dropToRead} onFiles={(files) => attach(thread, files)}>
       {!turns && (
         <div className="scroll">
           <Skeleton />

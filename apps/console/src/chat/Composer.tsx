@@ -1,16 +1,19 @@
 import './composer.css';
 import { ArrowUp, Paperclip, Square, X } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode } from 'react';
+import { AgentSelect } from '../agents/AgentSelect.js';
+import { askOptions, useAgentChoice } from '../agents/choice.js';
 import { DocumentCount } from '../documents/DocumentCount.js';
 import { useAction } from '../state/actions.js';
-import { mode } from '../state/preferences.js';
 import { useModels } from '../state/queries.js';
 import { api } from '../state/session.js';
 import { useStore } from '../state/store.js';
+import { refreshHere } from '../state/topics.js';
+import { useMay } from '../state/workspace.js';
 import { useText } from '../text/index.js';
 import { chooseFiles } from '../ui/files.js';
 import { IconButton } from '../ui/IconButton.js';
-import { ask, chosenModel } from './ask.js';
+import { ask } from './ask.js';
 import { attach } from './attach.js';
 import { Choices } from './Choices.js';
 import { addToDraft, draftOf, takeDraft } from './drafts.js';
@@ -23,6 +26,8 @@ const hasKeyboard = matchMedia('(pointer: fine)').matches;
 export function Composer({ thread, activeTurnId }: { thread?: Thread; activeTurnId?: string }): ReactNode {
   const t = useText();
   const models = useModels();
+  const choice = useAgentChoice(thread);
+  const mayImport = useMay('table.write');
   const draft = draftOf(thread?.id);
   const { text, images } = useStore(draft);
   const { busy, run } = useAction();
@@ -32,9 +37,10 @@ export function Composer({ thread, activeTurnId }: { thread?: Thread; activeTurn
     const query = [text.trim(), ...images.map((url) => `![](${url})`)].join('\n');
     const sent = takeDraft(thread?.id);
     try {
-      await ask(thread, query, { mode: mode.get(), model: chosenModel(models)?.name });
+      await ask(thread, query, askOptions(choice, models));
     } catch (error) {
       addToDraft(thread?.id, sent);
+      refreshHere('agents');
       throw error;
     }
   };
@@ -48,6 +54,7 @@ export function Composer({ thread, activeTurnId }: { thread?: Thread; activeTurn
   return (
     <div className="composer">
       <div className="row wrap attachments">
+        <AgentSelect choice={choice} />
         {thread && <DocumentCount conversationId={thread.id} />}
         {images.map((url) => (
           <div key={url} className="thumbnail">
@@ -79,10 +86,10 @@ export function Composer({ thread, activeTurnId }: { thread?: Thread; activeTurn
       <div className="row">
         <IconButton
           icon={Paperclip}
-          label={t.chat.attach}
+          label={mayImport ? t.chat.attach : t.chat.attachToRead}
           onClick={() => chooseFiles((files) => attach(thread, files))}
         />
-        <Choices models={models} />
+        <Choices models={models} choice={choice} />
         {activeTurnId && (
           <IconButton
             className="stop"

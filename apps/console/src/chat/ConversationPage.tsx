@@ -5,18 +5,17 @@ import { PageHeader } from '../app/PageHeader.js';
 import { useConversation, useConversations } from '../state/queries.js';
 import { links, type Tab, TABS } from '../state/route.js';
 import { useStore } from '../state/store.js';
+import { workspaceId, workspaceLink } from '../state/workspace.js';
 import { useText } from '../text/index.js';
 import { Boundary } from '../ui/Boundary.js';
-import { Empty, Failure } from '../ui/feedback.js';
+import { Empty, Failure, Skeleton } from '../ui/feedback.js';
+import { Tabs } from '../ui/Tabs.js';
 import { ChatTab } from './ChatTab.js';
 import { Thread } from './thread.js';
 
-const VIEWS = {
-  chat: ChatTab,
-  documents: lazy(() => import('../documents/DocumentsTab.js')),
-  mindmap: lazy(() => import('../mindmap/MindmapTab.js')),
-  graph: lazy(() => import('../graph/GraphTab.js')),
-};
+const DocumentsTab = lazy(() => import('../documents/DocumentsTab.js'));
+const MindmapTab = lazy(() => import('../mindmap/MindmapTab.js'));
+const GraphTab = lazy(() => import('../graph/GraphTab.js'));
 
 export function ConversationPage({ id, tab }: { id: string; tab: Tab }): ReactNode {
   const t = useText();
@@ -25,8 +24,19 @@ export function ConversationPage({ id, tab }: { id: string; tab: Tab }): ReactNo
   const { offline, error } = useStore(thread.view);
   const conversation = useConversation(id);
   const listed = useConversations().data?.find((each) => each.id === id);
-  const View = VIEWS[tab];
+  const home = conversation?.workspace_id;
+  const isElsewhere = home !== undefined && home !== workspaceId();
+  useEffect(() => {
+    if (isElsewhere) location.replace(workspaceLink(home, location.hash));
+  }, [isElsewhere, home]);
+  const views = {
+    chat: <ChatTab thread={thread} />,
+    documents: <DocumentsTab holder={thread} failed={conversation?.documents.failed} />,
+    mindmap: <MindmapTab thread={thread} />,
+    graph: <GraphTab holder={thread} />,
+  };
 
+  if (isElsewhere) return <Skeleton />;
   if (conversation === null) {
     return (
       <>
@@ -43,19 +53,9 @@ export function ConversationPage({ id, tab }: { id: string; tab: Tab }): ReactNo
   return (
     <>
       <PageHeader title={(listed ?? conversation)?.title ?? t.nav.newChat} reconnecting={offline && !error}>
-        <nav className="tabs" aria-label={t.tabs.label}>
-          {TABS.map((each) => (
-            <a
-              key={each}
-              href={links.conversation(id, each)}
-              aria-current={each === tab ? 'page' : undefined}
-            >
-              {t.tabs[each]}
-            </a>
-          ))}
-        </nav>
+        <Tabs tabs={TABS} current={tab} linkOf={(each) => links.conversation(id, each)} />
       </PageHeader>
-      <Boundary key={tab}>{error ? <Failure error={error} /> : <View thread={thread} />}</Boundary>
+      <Boundary key={tab}>{error ? <Failure error={error} /> : views[tab]}</Boundary>
     </>
   );
 }

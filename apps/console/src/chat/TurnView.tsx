@@ -1,5 +1,5 @@
 import { hasEnded, type TurnState } from '@toolyard/client';
-import { Brain, ChevronRight } from 'lucide-react';
+import { Bot, Brain, ChevronRight } from 'lucide-react';
 import { Fragment, lazy, memo, type ReactNode } from 'react';
 import { Markdown } from '../markdown/Markdown.js';
 import { useText } from '../text/index.js';
@@ -8,6 +8,7 @@ import { isWorking } from './ask.js';
 import { Citations, Sources } from './citations.js';
 import { Question } from './Question.js';
 import type { Thread } from './thread.js';
+import { Told } from './Told.js';
 import { TurnEnding } from './TurnEnding.js';
 
 const CallCard = lazy(() => import('../calls/CallCard.js'));
@@ -25,7 +26,13 @@ export const TurnView = memo(function TurnView({ thread, turn, isLatest }: Props
   return (
     <article className="turn" data-status={turn.status}>
       <Question query={turn.query} />
-      <Citations conversationId={thread.id} question={turn.query} citations={turn.citations}>
+      {turn.agent && (
+        <p className="row eyebrow answered-by">
+          <Bot />
+          <span className="truncate">{turn.agent}</span>
+        </p>
+      )}
+      <Citations holder={thread} question={turn.query} citations={turn.citations}>
         {turn.rounds.map((round) => {
           const calls = turn.tool_calls.filter((call) => call.round === round.round);
           const thinking = working && round === turn.rounds.at(-1) && !round.text && calls.length === 0;
@@ -47,6 +54,7 @@ export const TurnView = memo(function TurnView({ thread, turn, isLatest }: Props
         })}
         <Sources answer={turn.answer} />
       </Citations>
+      <Told turn={turn} />
       {working && <p className="working">{turn.status === 'queued' ? t.chat.queued : t.chat.working}</p>}
       {hasEnded(turn) && <TurnEnding thread={thread} turn={turn} canRetry={isLatest} />}
     </article>

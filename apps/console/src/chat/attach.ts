@@ -1,7 +1,9 @@
 import { uploadDocuments } from '../documents/uploads.js';
-import { report } from '../state/actions.js';
+import { report, toast } from '../state/actions.js';
 import { api } from '../state/session.js';
+import { allows } from '../state/workspace.js';
 import { importTables, isTableFile } from '../tables/imports.js';
+import { currentText } from '../text/index.js';
 import { draftOf } from './drafts.js';
 import { discardIfEmpty, enterConversation } from './new-conversation.js';
 import type { Thread } from './thread.js';
@@ -11,10 +13,11 @@ function kindOf(file: File): 'table' | 'image' | 'document' {
   return file.type.startsWith('image/') ? 'image' : 'document';
 }
 
-/** Sends each file where its kind belongs: to the user's tables, the message or the conversation. */
+/** Sends each file where its kind belongs: to the workspace's tables, the message or the conversation. */
 export function attach(thread: Thread | undefined, files: File[]): void {
   const { table = [], image = [], document = [] } = Object.groupBy(files, kindOf);
-  importTables(table);
+  if (allows('table.write')) importTables(table);
+  else if (table.length > 0) toast.set({ tone: 'accent', message: currentText().chat.noTables });
   const adding =
     thread || document.length === 0 ? add(thread?.id, image, document) : openWith(image, document);
   adding.catch(report);
@@ -31,7 +34,7 @@ async function openWith(images: File[], documents: File[]): Promise<void> {
 
 async function add(conversationId: string | undefined, images: File[], documents: File[]): Promise<void> {
   await Promise.all([
-    conversationId && uploadDocuments(conversationId, documents),
+    conversationId && uploadDocuments({ kind: 'conversations', id: conversationId }, documents),
     ...images.map((file) => addImage(conversationId, file).catch(report)),
   ]);
 }

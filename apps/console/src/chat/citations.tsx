@@ -9,7 +9,9 @@ import {
   useMemo,
   useState,
 } from 'react';
+import type { Holder } from '../documents/holder.js';
 import type { Claim } from '../passages/supporting.js';
+import { formatDate } from '../text/format.js';
 import { useText } from '../text/index.js';
 import { Boundary } from '../ui/Boundary.js';
 import { claimBefore } from './claims.js';
@@ -31,14 +33,14 @@ function citedBy(marker: string, citations: Citation[]): Citation[] {
 }
 
 interface Props {
-  conversationId: string;
+  holder: Holder;
   question: string;
   citations: Citation[];
   children: ReactNode;
 }
 
 /** Lets the markers in its children open their passages. */
-export function Citations({ conversationId, question, citations, children }: Props): ReactNode {
+export function Citations({ holder, question, citations, children }: Props): ReactNode {
   const t = useText();
   const [opened, setOpened] = useState<{ citation: Citation; claims: Claim[] }>();
   const context = useMemo(() => {
@@ -54,7 +56,7 @@ export function Citations({ conversationId, question, citations, children }: Pro
         <Boundary>
           <Suspense>
             <SourceDialog
-              conversationId={conversationId}
+              holder={holder}
               title={opened.citation.title ?? t.chat.source(opened.citation.n)}
               sources={[opened.citation]}
               claims={opened.claims}
@@ -112,6 +114,12 @@ export function Sources({ answer }: { answer: string }): ReactNode {
             <span className="citation">{citation.n}</span>
             <span className="truncate">{citation.filename ?? citation.title ?? citation.url}</span>
             {citation.page && <span className="eyebrow">{t.common.page(citation.page)}</span>}
+            {citation.library && (
+              <span className="eyebrow truncate">
+                {citation.library}
+                {citation.upload_time && ` · ${formatDate(citation.upload_time, t.locale)}`}
+              </span>
+            )}
           </button>
         </li>
       ))}

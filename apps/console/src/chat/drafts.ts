@@ -1,5 +1,6 @@
 import { savedStore } from '../state/saved.js';
 import type { Store } from '../state/store.js';
+import { workspaceId } from '../state/workspace.js';
 
 export interface Draft {
   text: string;
@@ -14,14 +15,15 @@ const drafts = new Map<string, Store<Draft>>();
  * The message being written in a conversation, the same in every tab. Without an id it is that of a new chat,
  * and each tab has its own, since two tabs would start two conversations.
  */
-export function draftOf(conversationId = 'new'): Store<Draft> {
+export function draftOf(conversationId: string | undefined): Store<Draft> {
+  const name = conversationId ?? `new.${workspaceId()}`;
   const draft =
-    drafts.get(conversationId) ??
-    savedStore<Draft>(`draft.${conversationId}`, (saved) => (saved ? JSON.parse(saved) : NO_DRAFT), {
+    drafts.get(name) ??
+    savedStore<Draft>(`draft.${name}`, (saved) => (saved ? JSON.parse(saved) : NO_DRAFT), {
       write: (value) => (value.text || value.images.length > 0 ? JSON.stringify(value) : ''),
-      perTab: conversationId === 'new',
+      perTab: conversationId === undefined,
     });
-  drafts.set(conversationId, draft);
+  drafts.set(name, draft);
   return draft;
 }
 

@@ -31,7 +31,7 @@ export async function inNewConversation(fill: (id: string) => Promise<void>): Pr
 /** For a conversation that was opened for files, all of which may have been refused. */
 export async function discardIfEmpty(id: string): Promise<void> {
   const [{ title, documents }, asked] = await Promise.all([api.conversations.get(id), hasTurns(id)]);
-  const uploading = uploads.get().some((each) => each.conversationId === id && !isRefused(each));
+  const uploading = uploads.get().some((each) => each.holder.id === id && !isRefused(each));
   if (!title && !asked && !uploading && !Object.values(documents).some(Boolean)) await discard(id);
 }
 

@@ -1,6 +1,7 @@
 import { applyEvent, type ConversationEvent, hasEnded, type TurnState } from '@toolyard/client';
+import { type Holder, noteProgress } from '../documents/holder.js';
 import { checkConnection, onReturn, persist } from '../state/connection.js';
-import { api, endIfRefused } from '../state/session.js';
+import { api, noticeRefusal } from '../state/session.js';
 import { Store } from '../state/store.js';
 import { refresh, refreshHere } from '../state/topics.js';
 import { refreshAfterTurn, waitUnwatched } from './unwatched.js';
@@ -20,10 +21,11 @@ export interface ThreadView {
  * A conversation's turns, kept up to date whoever asks them. Each unfinished turn is followed by its own
  * cursor, so nothing depends on the order in which the listing and the conversation's events arrive.
  */
-export class Thread {
+export class Thread implements Holder {
   readonly view = new Store<ThreadView>({});
-  /** How far each document has been read, by file id. */
-  readonly fractions = new Store<Record<string, number>>({});
+  readonly kind = 'conversations';
+  /** The name of the agent that was picked here, or empty for none. Until then, the latest turn's goes on. */
+  readonly agent = new Store<string | undefined>(undefined);
 
   private next: ThreadView = {};
   private renderDue = false;
@@ -106,8 +108,7 @@ export class Thread {
     };
     for await (const event of api.conversations.watch(this.id, { signal: this.signal, onConnection })) {
       if (event.type === 'document_status') {
-        this.fractions.set({ ...this.fractions.get(), [event.document.file_id]: event.fraction });
-        refreshHere('documents');
+        noteProgress(event);
       } else if (!this.find(event.turn_id)) {
         // Events don't say which turn this one retries. If the read fails, the next event tries again.
         await api.turns.get(event.turn_id, { signal: this.signal }).then(
@@ -160,7 +161,7 @@ export class Thread {
     const { signal } = this;
     work.catch((error: unknown) => {
       if (signal.aborted) return;
-      endIfRefused(error);
+      noticeRefusal(error);
       this.update({ error });
     });
   }
@@ -172,4 +173,6 @@ function refreshWhatChanged(event: ConversationEvent): void {
   if (event.type === 'tool_progress' || event.type === 'tool_result' || event.type === 'tool_error')
     refresh('me');
   if (event.type === 'done') refreshAfterTurn();
+  // Removal and demotion stop a turn.
+  if (event.type === 'done' && event.status !== 'completed') refreshHere('workspaces');
 }

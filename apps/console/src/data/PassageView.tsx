@@ -1,24 +1,33 @@
 import './passage.css';
+import type { Citation } from '@toolyard/client';
 import { FileText } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
+import { formatDate } from '../text/format.js';
 import { useText } from '../text/index.js';
 import { cellsOf } from './table-rows.js';
 
 interface Props {
-  passage: { filename?: string; page?: number | null; content: string };
+  passage: Pick<Citation, 'filename' | 'page' | 'content' | 'library' | 'upload_time'>;
   /** Sentences and table rows of the passage to highlight. */
   marked?: string[];
   action?: ReactNode;
 }
 
-export function PassageView({ passage: { filename, page, content }, marked = [], action }: Props): ReactNode {
+export function PassageView({ passage, marked = [], action }: Props): ReactNode {
   const t = useText();
+  const { library, filename, page, upload_time, content } = passage;
+  const facts = [
+    library,
+    filename,
+    page && t.common.page(page),
+    upload_time && formatDate(upload_time, t.locale),
+  ];
   return (
     <figure className="passage">
       {filename && (
         <figcaption className="row eyebrow">
           <FileText />
-          <span className="grow truncate">{page ? `${filename} · ${t.common.page(page)}` : filename}</span>
+          <span className="grow">{facts.filter(Boolean).join(' · ')}</span>
           {action}
         </figcaption>
       )}

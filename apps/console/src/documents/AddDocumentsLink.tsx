@@ -1,13 +1,15 @@
 import { Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { links } from '../state/route.js';
 import { useText } from '../text/index.js';
+import { documentsLink, type Holder, useMayChange } from './holder.js';
 
-export function AddDocumentsLink({ conversationId }: { conversationId: string }): ReactNode {
+export function AddDocumentsLink({ holder }: { holder: Holder }): ReactNode {
+  const t = useText();
+  if (!useMayChange(holder)) return null;
   return (
-    <a className="button primary" href={links.conversation(conversationId, 'documents')}>
+    <a className="button primary" href={documentsLink(holder)}>
       <Upload />
-      {useText().documents.add}
+      {t.documents.add}
     </a>
   );
 }

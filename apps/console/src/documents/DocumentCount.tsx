@@ -16,7 +16,7 @@ export function DocumentCount({ conversationId }: { conversationId: string }): R
     completed = 0,
     failed = 0,
   } = useConversation(conversationId)?.documents ?? {};
-  const own = useStore(uploads).filter((each) => each.conversationId === conversationId);
+  const own = useStore(uploads).filter((each) => each.holder.id === conversationId);
   const broken = own.filter(({ error }) => error).length;
   const reading = own.length - broken + pending + processing;
   const href = links.conversation(conversationId, 'documents');

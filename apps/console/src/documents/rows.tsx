@@ -1,41 +1,40 @@
 import type { Document } from '@toolyard/client';
-import { FileText, X } from 'lucide-react';
+import { FileText, FileUp, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Thread } from '../chat/thread.js';
+import { report } from '../state/actions.js';
 import { refresh } from '../state/queries.js';
-import { api } from '../state/session.js';
 import { useStore } from '../state/store.js';
 import { formatSize, formatTime } from '../text/format.js';
 import { useText } from '../text/index.js';
 import { DeleteButton } from '../ui/DeleteButton.js';
 import { Explanation } from '../ui/Explanation.js';
+import { chooseFiles } from '../ui/files.js';
 import { IconButton } from '../ui/IconButton.js';
 import { UploadProgress } from '../ui/UploadProgress.js';
-import { asError } from './DocumentWarning.js';
-import { DownloadButton } from './DownloadButton.js';
+import { Warning } from './DocumentWarning.js';
+import { DownloadButton, type StoredFile } from './DownloadButton.js';
 import { EncodingButton } from './EncodingButton.js';
-import { dismiss, send, type Upload } from './uploads.js';
+import { documentsOf, fractions, type Holder, useMayChange } from './holder.js';
+import { dismiss, send, type Upload, uploadDocuments } from './uploads.js';
 
 const TONES = { pending: undefined, processing: 'accent', completed: 'success', failed: 'danger' };
 
 export function UploadRow({ upload }: { upload: Upload }): ReactNode {
   const t = useText();
-  const { file, fraction, error } = upload;
+  const { holder, name, size, file, encoding, fraction, error } = upload;
+  const retry = (): void =>
+    file ? void send(upload, file) : chooseFiles((files) => void uploadDocuments(holder, files, encoding));
   return (
-    <Row
-      name={file.name}
-      facts={formatSize(file.size)}
-      problem={error ? { tone: 'danger', error } : undefined}
-    >
+    <Row name={name} facts={formatSize(size)} error={error}>
       {error ? (
         <>
           <span className="badge" data-tone="danger">
             {t.documents.notUploaded}
           </span>
-          <button className="button" onClick={() => void send(upload)}>
-            {t.chat.retry}
+          <button className="button" onClick={retry}>
+            {file ? t.chat.retry : t.documents.chooseAgain}
           </button>
-          <IconButton icon={X} label={t.documents.dismiss(file.name)} onClick={() => dismiss(upload)} />
+          <IconButton icon={X} label={t.documents.dismiss(name)} onClick={() => dismiss(upload)} />
         </>
       ) : (
         <UploadProgress fraction={fraction} />
@@ -44,12 +43,12 @@ export function UploadRow({ upload }: { upload: Upload }): ReactNode {
   );
 }
 
-export function StoredRow({ thread, document }: { thread: Thread; document: Document }): ReactNode {
+export function StoredRow({ holder, document }: { holder: Holder; document: Document }): ReactNode {
   const t = useText();
-  const { file_id, filename, status, page_count, ocr_pages, ocr_pages_done } = document;
-  const fraction = useStore(thread.fractions)[file_id];
-  const file = { conversationId: thread.id, fileId: file_id, filename };
-  const problem = problemOf(document);
+  const { file_id, filename, status, page_count, ocr_pages, ocr_pages_done, error, warning } = document;
+  const fraction = useStore(fractions)[file_id];
+  const mayChange = useMayChange(holder);
+  const file = { holder, fileId: file_id, filename };
   const isScanning = status === 'processing' && ocr_pages_done < ocr_pages;
   const facts = [
     formatSize(document.file_size),
@@ -57,7 +56,7 @@ export function StoredRow({ thread, document }: { thread: Thread; document: Docu
     formatTime(document.upload_time, t.locale),
   ];
   const remove = async (): Promise<void> => {
-    await api.documents.delete(thread.id, file_id);
+    await documentsOf(holder).delete(holder.id, file_id);
     refresh('documents', 'mindmap');
   };
 
@@ -67,7 +66,14 @@ export function StoredRow({ thread, document }: { thread: Thread; document: Docu
       facts={
         isScanning ? t.documents.scanning(ocr_pages_done + 1, ocr_pages) : facts.filter(Boolean).join(' · ')
       }
-      problem={problem}
+      note={document.replaces && status !== 'completed' ? t.documents.newVersion : undefined}
+      error={
+        error && {
+          code: needsEncoding(document) ? 'encoding_required' : 'unreadable_document',
+          message: error,
+        }
+      }
+      warning={warning}
     >
       {status === 'processing' && (
         <progress
@@ -78,16 +84,33 @@ export function StoredRow({ thread, document }: { thread: Thread; document: Docu
       <span className="badge" data-tone={TONES[status]}>
         {t.documents.status[status]}
       </span>
-      {needsEncoding(document) && <EncodingButton {...file} />}
+      {mayChange && needsEncoding(document) && <EncodingButton {...file} />}
+      {mayChange && holder.kind === 'libraries' && <ReplaceButton {...file} />}
       <DownloadButton {...file} />
-      <DeleteButton name={filename} warning={t.documents.deleteWarning} onDelete={remove} />
+      {mayChange && <DeleteButton name={filename} warning={t.documents.deleteWarning} onDelete={remove} />}
     </Row>
   );
 }
 
-interface Problem {
-  tone: 'warning' | 'danger';
-  error: unknown;
+function extensionOf(filename: string): string {
+  return /\.[^./]+$/.exec(filename)?.[0].toLowerCase() ?? '';
+}
+
+/** The chosen file goes up under the document's name, which is what makes it the new version. */
+function ReplaceButton({ holder, filename }: StoredFile): ReactNode {
+  const t = useText();
+  const replace = ([file]: File[]): void => {
+    if (!file) return;
+    if (extensionOf(file.name) !== extensionOf(filename)) report({ code: 'other_file_type', message: '' });
+    else void uploadDocuments(holder, [new File([file], filename)]);
+  };
+  return (
+    <IconButton
+      icon={FileUp}
+      label={t.documents.replace(filename)}
+      onClick={() => chooseFiles(replace, extensionOf(filename), false)}
+    />
+  );
 }
 
 /** A failed document has a message but no code. */
@@ -95,34 +118,31 @@ function needsEncoding({ error }: Document): boolean {
   return /\bencoding\b/.test(error ?? '');
 }
 
-function problemOf(document: Document): Problem | undefined {
-  const { error, warning } = document;
-  const code = needsEncoding(document) ? 'encoding_required' : 'unreadable_document';
-  if (error) return { tone: 'danger', error: { code, message: error } };
-  return warning ? { tone: 'warning', error: asError(warning) } : undefined;
-}
-
 interface RowProps {
   name: string;
   facts: string;
-  problem: Problem | undefined;
+  note?: string;
+  error: unknown;
+  warning?: string | null;
   children: ReactNode;
 }
 
-function Row({ name, facts, problem, children }: RowProps): ReactNode {
+function Row({ name, facts, note, error, warning, children }: RowProps): ReactNode {
+  const tone = error ? 'danger' : warning ? 'warning' : undefined;
   return (
     <li>
-      <span className="tile" data-tone={problem?.tone}>
+      <span className="tile" data-tone={tone}>
         <FileText />
       </span>
       <div className="grow">
         <h2 className="truncate" title={name}>
           {name}
         </h2>
-        {problem?.tone !== 'danger' && <p className="muted truncate">{facts}</p>}
-        {problem && (
-          <div className="cause" data-tone={problem.tone}>
-            <Explanation error={problem.error} />
+        {!error && <p className="muted truncate">{facts}</p>}
+        {note && <p className="muted">{note}</p>}
+        {tone && (
+          <div className="cause" data-tone={tone}>
+            {error ? <Explanation error={error} /> : <Warning text={warning ?? ''} />}
           </div>
         )}
       </div>

@@ -2,6 +2,7 @@ import type { Graph } from '@toolyard/client';
 import { ArrowLeft, ArrowRight, Maximize2 } from 'lucide-react';
 import { type ReactNode, useMemo, useState } from 'react';
 import { PassageView } from '../data/PassageView.js';
+import type { Holder } from '../documents/holder.js';
 import SourceDialog from '../passages/SourceDialog.js';
 import { supportingSentences } from '../passages/supporting.js';
 import { useText } from '../text/index.js';
@@ -10,14 +11,14 @@ import { IconButton } from '../ui/IconButton.js';
 import type { Relationship } from './RelationshipDialog.js';
 
 interface Props {
-  conversationId: string;
+  holder: Holder;
   name: string;
   graph: Graph | undefined;
   onSelect: (name: string | undefined) => void;
   onOpen: (relationship: Relationship) => void;
 }
 
-export function EntityDetails({ conversationId, name, graph, onSelect, onOpen }: Props): ReactNode {
+export function EntityDetails({ holder, name, graph, onSelect, onOpen }: Props): ReactNode {
   const t = useText();
   const entity = graph?.entities.find((each) => each.entity_name === name);
   const related = (graph?.relationships ?? [])
@@ -64,7 +65,7 @@ export function EntityDetails({ conversationId, name, graph, onSelect, onOpen }:
       ))}
       {opened && (
         <SourceDialog
-          conversationId={conversationId}
+          holder={holder}
           title={name}
           sources={[opened]}
           claims={claims}

@@ -1,8 +1,8 @@
 import './graph.css';
 import { Waypoints } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Thread } from '../chat/thread.js';
 import { AddDocumentsLink } from '../documents/AddDocumentsLink.js';
+import type { Holder } from '../documents/holder.js';
 import { useQuery } from '../state/queries.js';
 import { api } from '../state/session.js';
 import { useText } from '../text/index.js';
@@ -14,12 +14,13 @@ import { type Relationship, RelationshipDialog } from './RelationshipDialog.js';
 
 const MAX_ENTITIES = 60;
 
-export default function GraphTab({ thread: { id } }: { thread: Thread }): ReactNode {
+export default function GraphTab({ holder }: { holder: Holder }): ReactNode {
   const t = useText();
+  const { kind, id } = holder;
   const [entity, setEntity] = useState<string>();
   const [relationship, setRelationship] = useState<Relationship>();
   const read = (name?: string): ReturnType<typeof api.conversations.graph> =>
-    api.conversations.graph(id, { limit: MAX_ENTITIES, entity: name });
+    api[kind].graph(id, { limit: MAX_ENTITIES, entity: name });
   const overview = useQuery(['documents', id, 'graph', undefined], () => read());
   const around = useQuery(['documents', id, 'graph', entity], () => read(entity));
 
@@ -27,7 +28,7 @@ export default function GraphTab({ thread: { id } }: { thread: Thread }): ReactN
   if (overview.data.entities.length === 0) {
     return (
       <Empty icon={Waypoints} title={t.graph.empty} hint={t.graph.emptyHint}>
-        <AddDocumentsLink conversationId={id} />
+        <AddDocumentsLink holder={holder} />
       </Empty>
     );
   }
@@ -42,14 +43,14 @@ export default function GraphTab({ thread: { id } }: { thread: Thread }): ReactN
       <div className="stack graph-panel">
         {entity === undefined ? (
           <EntitySearch
-            conversationId={id}
+            holder={holder}
             mostMentioned={overview.data.entities.toSorted((a, b) => b.mentions - a.mentions)}
             onSelect={setEntity}
           />
         ) : (
           <EntityDetails
             key={entity}
-            conversationId={id}
+            holder={holder}
             name={entity}
             graph={around.data}
             onSelect={setEntity}
@@ -59,7 +60,7 @@ export default function GraphTab({ thread: { id } }: { thread: Thread }): ReactN
       </div>
       {relationship && (
         <RelationshipDialog
-          conversationId={id}
+          holder={holder}
           relationship={relationship}
           onClose={() => setRelationship(undefined)}
         />

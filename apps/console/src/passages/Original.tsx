@@ -2,7 +2,7 @@ import { ToolyardError } from '@toolyard/client';
 import { ZoomIn, ZoomOut } from 'lucide-react';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { StoredFile } from '../documents/DownloadButton.js';
-import { api } from '../state/session.js';
+import { documentsOf } from '../documents/holder.js';
 import { useText } from '../text/index.js';
 import { Explanation } from '../ui/Explanation.js';
 import { Notice, Skeleton } from '../ui/feedback.js';
@@ -18,15 +18,16 @@ export function kindOfOriginal(filename: string): 'pdf' | 'picture' | undefined 
   return /\.(png|jpe?g)$/i.test(filename) ? 'picture' : undefined;
 }
 
-async function open({ conversationId, fileId, filename }: StoredFile, signal: AbortSignal): Promise<Pages> {
+async function open({ holder, fileId, filename }: StoredFile, signal: AbortSignal): Promise<Pages> {
   const [file, read] = await Promise.all([
-    api.documents.download(conversationId, fileId, { signal }),
+    documentsOf(holder).download(holder.id, fileId, { signal }),
     kindOfOriginal(filename) === 'pdf' ? import('./pdf.js').then(({ openPdf }) => openPdf) : openPicture,
   ]);
   return read(file);
 }
 
 interface Props {
+  /** Fetched again whenever this is another object. */
   file: StoredFile;
   page: number;
   /** Sentences of that page. */
@@ -36,7 +37,6 @@ interface Props {
 /** The page itself, of a PDF or a picture. */
 export function Original({ file, page: cited, marked }: Props): ReactNode {
   const t = useText();
-  const { conversationId, fileId, filename } = file;
   const [pages, setPages] = useState<Pages>();
   const [page, setPage] = useState(cited);
   const [boxes, setBoxes] = useState<Box[]>();
@@ -47,7 +47,7 @@ export function Original({ file, page: cited, marked }: Props): ReactNode {
 
   useEffect(() => {
     const controller = new AbortController();
-    const opening = open({ conversationId, fileId, filename }, controller.signal);
+    const opening = open(file, controller.signal);
     opening.then(
       (opened) => controller.signal.aborted || setPages(opened),
       (cause: unknown) => controller.signal.aborted || setError(cause),
@@ -59,7 +59,7 @@ export function Original({ file, page: cited, marked }: Props): ReactNode {
         () => {},
       );
     };
-  }, [conversationId, fileId, filename]);
+  }, [file]);
 
   useEffect(() => {
     let wanted = true;
@@ -87,7 +87,7 @@ export function Original({ file, page: cited, marked }: Props): ReactNode {
       <div ref={frame} className="page-frame" tabIndex={0}>
         {!boxes && <Skeleton />}
         <div className="page-sheet" data-enlarged={enlarged}>
-          <div ref={canvas} role="img" aria-label={`${filename} · ${t.common.page(page)}`} />
+          <div ref={canvas} role="img" aria-label={`${file.filename} · ${t.common.page(page)}`} />
           {boxes?.map((box, index) => (
             <span key={index} className="page-mark" style={percentages(box)} />
           ))}

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { Store } from './store.js';
 
-export type Toast = { tone: 'success'; message: string } | { tone: 'danger'; error: unknown };
+export type Toast = { tone: 'success' | 'accent'; message: string } | { tone: 'danger'; error: unknown };
 
 export const toast = new Store<Toast | null>(null);
 

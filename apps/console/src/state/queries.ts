@@ -1,16 +1,22 @@
 import {
+  type Agent,
   type Change,
   type Conversation,
-  type Document,
+  type Library,
   type Me,
   type ModelChoice,
   type Page,
+  type Source,
   type Table,
+  type Term,
+  type Tool,
   ToolyardError,
+  type Workspace,
 } from '@toolyard/client';
 import { useEffect } from 'react';
 import useSWR, { type SWRResponse } from 'swr';
 import useSWRInfinite from 'swr/infinite';
+import { currentText } from '../text/index.js';
 import { api } from './session.js';
 import { onRefresh, type Topic } from './topics.js';
 
@@ -19,7 +25,7 @@ export { refresh } from './topics.js';
 /** A burst of changes, such as a hundred documents being read, costs a request each half second. */
 const REFRESH_GAP_MS = 500;
 
-function useRefreshOn(topic: Topic, revalidate: () => Promise<unknown>): void {
+export function useRefreshOn(topic: Topic, revalidate: () => Promise<unknown>): void {
   useEffect(() => {
     let timer: number | undefined;
     let last = 0;
@@ -41,7 +47,7 @@ function useRefreshOn(topic: Topic, revalidate: () => Promise<unknown>): void {
 }
 
 /** For what another device, a program or an administrator can change. A hidden tab doesn't ask. */
-const POLLED = { refreshInterval: 30_000 };
+export const POLLED = { refreshInterval: 30_000 };
 
 type Key = [Topic, ...unknown[]];
 
@@ -62,7 +68,7 @@ export interface Listing<Item> {
   loadMore: (() => void) | undefined;
 }
 
-function useListing<Item>(
+export function useListing<Item>(
   key: Key,
   read: (cursor?: string) => Promise<Page<Item>>,
   options?: typeof POLLED,
@@ -75,6 +81,55 @@ function useListing<Item>(
   useRefreshOn(key[0], mutate);
   const loadMore = data?.at(-1)?.next_cursor ? () => void setSize(size + 1) : undefined;
   return { data: data?.flatMap((page) => page.items), error, loadMore };
+}
+
+type Lister<Item> = (options: { cursor?: string; limit: number }) => Promise<Page<Item>>;
+
+export async function everyPage<Item>(list: Lister<Item>): Promise<Item[]> {
+  const items: Item[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await list({ cursor, limit: 1000 });
+    items.push(...page.items);
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor);
+  return items;
+}
+
+/** A whole list, which other members may change. */
+export function useAll<Item>(key: Key, list: Lister<Item>): SWRResponse<Item[], unknown> {
+  return useQuery(key, () => everyPage(list), POLLED);
+}
+
+export function useWorkspaces(): SWRResponse<Workspace[], unknown> {
+  return useAll(['workspaces'], (page) => api.workspaces.list(page));
+}
+
+export function useLibraries(): SWRResponse<Library[], unknown> {
+  const query = useAll(['libraries'], (page) => api.libraries.list(page));
+  useRefreshOn('documents', query.mutate);
+  return query;
+}
+
+export function useAgents(): SWRResponse<Agent[], unknown> {
+  return useAll(['agents'], (page) => api.agents.list(page));
+}
+
+export function useSources(): SWRResponse<Source[], unknown> {
+  return useAll(['sources'], (page) => api.sources.list(page));
+}
+
+export function useTerms(): SWRResponse<Term[], unknown> {
+  return useAll(['terms'], (page) => api.terms.list(page));
+}
+
+/** The built-in tools in the order of their names' list, which follows their use; then any others. */
+export function useTools(): SWRResponse<Tool[], unknown> {
+  return useQuery(['tools'], async () => {
+    const order = Object.keys(currentText().calls.names).reverse();
+    const tools = await everyPage((page) => api.tools.list(page));
+    return tools.toSorted((a, b) => order.indexOf(b.name) - order.indexOf(a.name));
+  });
 }
 
 export function useMe(): SWRResponse<Me, unknown> {
@@ -113,13 +168,7 @@ export function useChanges(tableId: string): Listing<Change> {
   return useListing(['tables', tableId, 'changes'], (cursor) => api.tables.changes(tableId, { cursor }));
 }
 
-export function useDocuments(conversationId: string): Listing<Document> {
-  return useListing(['documents', conversationId], (cursor) =>
-    api.documents.list(conversationId, { cursor, limit: 100 }),
-  );
-}
-
-function nullIfGone(error: unknown): null {
+export function nullIfGone(error: unknown): null {
   if (error instanceof ToolyardError && error.status === 404) return null;
   throw error;
 }

@@ -1,22 +1,37 @@
 import { ownerTag } from './identity.js';
 import { Store } from './store.js';
 
-export const TABS = ['chat', 'documents', 'mindmap', 'graph'] as const;
+export const LIBRARY_TABS = ['documents', 'mindmap', 'graph'] as const;
+export type LibraryTab = (typeof LIBRARY_TABS)[number];
+
+export const TABS = ['chat', ...LIBRARY_TABS] as const;
 export type Tab = (typeof TABS)[number];
 
+const PLAIN_PAGES = ['agents', 'terms', 'tools', 'members'] as const;
+
 export type Route =
-  | { page: 'new' }
+  | { page: 'new' | (typeof PLAIN_PAGES)[number] }
   | { page: 'conversation'; id: string; tab: Tab }
   | { page: 'tables'; id?: string }
-  | { page: 'tools' };
+  | { page: 'libraries'; id?: string; tab: LibraryTab }
+  | { page: 'sources'; id?: string; table?: string }
+  | { page: 'invitation'; code: string };
 
 export const route = new Store<Route>({ page: 'new' });
 
 export const links = {
   new: '#/',
   tables: '#/tables',
+  sources: '#/sources',
+  libraries: '#/libraries',
+  terms: '#/terms',
+  agents: '#/agents',
   tools: '#/tools',
+  members: '#/members',
   table: (id: string) => `#/tables/${id}`,
+  source: (id: string, table?: string) => `#/sources/${id}${table ? `/${encodeURIComponent(table)}` : ''}`,
+  library: (id: string, tab: LibraryTab = 'documents') =>
+    tab === 'documents' ? `#/libraries/${id}` : `#/libraries/${id}/${tab}`,
   conversation: (id: string, tab: Tab = 'chat') => (tab === 'chat' ? `#/c/${id}` : `#/c/${id}/${tab}`),
 };
 
@@ -33,9 +48,23 @@ export function readAddress(): void {
 }
 
 function parse(hash: string): Route {
-  const [, page, id, tab] = hash.split('/');
+  const code = new URLSearchParams(hash.slice(1)).get('invite');
+  if (code !== null) return { page: 'invitation', code };
+  const [, page, id, part] = hash.split('/');
   if (page === 'c' && id)
-    return { page: 'conversation', id, tab: TABS.find((each) => each === tab) ?? 'chat' };
+    return { page: 'conversation', id, tab: TABS.find((each) => each === part) ?? 'chat' };
+  if (page === 'libraries')
+    return { page, id, tab: LIBRARY_TABS.find((each) => each === part) ?? 'documents' };
+  if (page === 'sources') return { page, id, table: part && decoded(part) };
   if (page === 'tables') return { page, id };
-  return page === 'tools' ? { page } : { page: 'new' };
+  return { page: PLAIN_PAGES.find((each) => each === page) ?? 'new' };
+}
+
+/** A link may have been cut in the middle of an escape. */
+function decoded(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
 }

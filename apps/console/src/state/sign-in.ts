@@ -21,7 +21,7 @@ export function signIn(key: string): void {
 export async function openSignInLink(): Promise<void> {
   const { code, key } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   if (code === undefined && key === undefined) return;
-  history.replaceState(null, '', location.pathname);
+  history.replaceState(null, '', location.pathname + location.search);
   if (key !== undefined) return signIn(key);
 
   try {

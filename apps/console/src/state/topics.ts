@@ -1,7 +1,21 @@
 import { onReturn } from './connection.js';
 import { ownerTag } from './identity.js';
 
-const TOPICS = ['me', 'models', 'conversations', 'tables', 'documents', 'mindmap', 'tools'] as const;
+const TOPICS = [
+  'me',
+  'models',
+  'workspaces',
+  'members',
+  'conversations',
+  'tables',
+  'libraries',
+  'documents',
+  'mindmap',
+  'agents',
+  'sources',
+  'terms',
+  'tools',
+] as const;
 export type Topic = (typeof TOPICS)[number];
 
 const changes = new EventTarget();

@@ -1,15 +1,18 @@
 import type { ColumnType, Table } from '@toolyard/client';
 import { type ReactNode, useState } from 'react';
+import { useMay } from '../state/workspace.js';
 import { useText } from '../text/index.js';
+import { lookup } from '../text/lookup.js';
 import { DescriptionInput } from './DescriptionInput.js';
 import { EditDialog } from './EditDialog.js';
 import { TypeSelect } from './TypeSelect.js';
 
 export function Columns({ table }: { table: Table }): ReactNode {
   const t = useText();
+  const mayWrite = useMay('table.write');
   const [change, setChange] = useState<{ name: string; type: ColumnType }>();
   return (
-    <div className="grid columns">
+    <div className="grid columns" tabIndex={mayWrite ? undefined : 0}>
       <table>
         <thead>
           <tr>
@@ -29,16 +32,24 @@ export function Columns({ table }: { table: Table }): ReactNode {
                 </div>
               </td>
               <td>
-                <TypeSelect column={name} value={type} onChange={(to) => setChange({ name, type: to })} />
+                {mayWrite ? (
+                  <TypeSelect column={name} value={type} onChange={(to) => setChange({ name, type: to })} />
+                ) : (
+                  (lookup(t.tables.types, type) ?? type)
+                )}
               </td>
               <td>
-                <DescriptionInput
-                  tableId={table.id}
-                  column={name}
-                  label={t.tables.describeColumn(name)}
-                  placeholder={t.tables.addDescription}
-                  value={comment}
-                />
+                {mayWrite ? (
+                  <DescriptionInput
+                    tableId={table.id}
+                    column={name}
+                    label={t.tables.describeColumn(name)}
+                    placeholder={t.tables.addDescription}
+                    value={comment}
+                  />
+                ) : (
+                  <span className="written">{comment}</span>
+                )}
               </td>
             </tr>
           ))}

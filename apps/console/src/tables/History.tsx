@@ -1,10 +1,23 @@
+import type { Change } from '@toolyard/client';
 import type { ReactNode } from 'react';
 import { Code } from '../data/Code.js';
 import { useChanges } from '../state/queries.js';
 import { formatTime } from '../text/format.js';
-import { useText } from '../text/index.js';
+import { type Texts, useText } from '../text/index.js';
 import { Pending, ShowMore } from '../ui/feedback.js';
 import { UndoButton } from './UndoButton.js';
+
+function peopleOf(
+  { kind, user_name, approved_by_name, undone_by_name }: Change,
+  { tables }: Texts,
+): (string | null)[] {
+  const by = kind === 'write' ? tables.askedBy : tables.importedBy;
+  return [
+    user_name && by(user_name),
+    approved_by_name && tables.approvedBy(approved_by_name),
+    undone_by_name && tables.undoneBy(undone_by_name),
+  ];
+}
 
 export function History({ tableId }: { tableId: string }): ReactNode {
   const t = useText();
@@ -19,7 +32,13 @@ export function History({ tableId }: { tableId: string }): ReactNode {
           <div className="stack grow">
             <div className="row">
               <span className="grow muted">
-                {formatTime(change.created_at, t.locale)} · {t.common.rows(change.affected_rows)}
+                {[
+                  formatTime(change.created_at, t.locale),
+                  t.common.rows(change.affected_rows),
+                  ...peopleOf(change, t),
+                ]
+                  .filter(Boolean)
+                  .join(' · ')}
               </span>
               <UndoButton change={change} />
             </div>

@@ -8,10 +8,12 @@ import { useAction } from '../state/actions.js';
 import { useQuery } from '../state/queries.js';
 import { links } from '../state/route.js';
 import { api } from '../state/session.js';
+import { useMay } from '../state/workspace.js';
 import { useText } from '../text/index.js';
 import { DeleteButton } from '../ui/DeleteButton.js';
 import { download } from '../ui/download.js';
 import { Empty, Pending } from '../ui/feedback.js';
+import { Section } from '../ui/layout.js';
 import { deleteTable, useTable } from './catalogue.js';
 import { Columns } from './Columns.js';
 import { History } from './History.js';
@@ -21,6 +23,7 @@ import { Settings } from './TableSettings.js';
 export default function TablePage({ id }: { id: string }): ReactNode {
   const t = useText();
   const { table, error, isDeleted } = useTable(id);
+  const mayWrite = useMay('table.write');
 
   return (
     <>
@@ -30,7 +33,11 @@ export default function TablePage({ id }: { id: string }): ReactNode {
       {table ? (
         <div className="scroll">
           <div className="column table-page">
-            <Settings table={table} />
+            {mayWrite ? (
+              <Settings table={table} />
+            ) : (
+              table.description && <p className="written">{table.description}</p>
+            )}
             <Section title={t.tables.firstRows} fact={t.tables.total(table.row_count)}>
               <FirstRows id={id} />
             </Section>
@@ -58,6 +65,7 @@ export default function TablePage({ id }: { id: string }): ReactNode {
 function Actions({ table }: { table: Table }): ReactNode {
   const t = useText();
   const { busy, run } = useAction();
+  const mayWrite = useMay('table.write');
   const save = async (format: 'csv' | 'xlsx'): Promise<void> =>
     download(`${table.display_name}.${format}`, await api.tables.export(table.id, { format }));
   const remove = async (): Promise<void> => {
@@ -68,7 +76,7 @@ function Actions({ table }: { table: Table }): ReactNode {
 
   return (
     <>
-      <RenameTable table={table} />
+      {mayWrite && <RenameTable table={table} />}
       {(['csv', 'xlsx'] as const).map((format) => (
         <button
           key={format}
@@ -81,28 +89,10 @@ function Actions({ table }: { table: Table }): ReactNode {
           {format.toUpperCase()}
         </button>
       ))}
-      <DeleteButton name={table.display_name} warning={t.tables.deleteWarning} onDelete={remove} />
+      {mayWrite && (
+        <DeleteButton name={table.display_name} warning={t.tables.deleteWarning} onDelete={remove} />
+      )}
     </>
-  );
-}
-
-function Section({
-  title,
-  fact,
-  children,
-}: {
-  title: string;
-  fact?: string;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <section className="stack">
-      <div className="row">
-        <h2>{title}</h2>
-        <span className="muted truncate">{fact}</span>
-      </div>
-      <div className="card">{children}</div>
-    </section>
   );
 }
 

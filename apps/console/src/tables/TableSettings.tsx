@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { report, toast } from '../state/actions.js';
 import { useText } from '../text/index.js';
 import { chooseFiles } from '../ui/files.js';
+import { Setting } from '../ui/layout.js';
 import { Switch } from '../ui/Switch.js';
 import { updateTable } from './catalogue.js';
 import { DescriptionInput } from './DescriptionInput.js';
@@ -51,18 +52,6 @@ export function Settings({ table }: { table: Table }): ReactNode {
         <Switch label={t.tables.readOnly} checked={!table.is_writable} onChange={setReadOnly} />
       </Setting>
     </ul>
-  );
-}
-
-function Setting({ name, hint, children }: { name: string; hint: string; children: ReactNode }): ReactNode {
-  return (
-    <li>
-      <div className="grow field">
-        <span>{name}</span>
-        <p className="muted">{hint}</p>
-      </div>
-      <div className="row">{children}</div>
-    </li>
   );
 }
 

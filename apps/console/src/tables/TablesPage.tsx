@@ -1,12 +1,13 @@
-import './tables.css';
 import { Lock, Table2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PageHeader } from '../app/PageHeader.js';
 import { useTables } from '../state/queries.js';
 import { links } from '../state/route.js';
+import { useMay, useWorkspace } from '../state/workspace.js';
 import { useText } from '../text/index.js';
 import { Pending, ShowMore } from '../ui/feedback.js';
 import { DropArea, DropHint } from '../ui/files.js';
+import { LinkCard } from '../ui/layout.js';
 import { useUndeleted } from './catalogue.js';
 import { importTables, TABLE_FILES } from './imports.js';
 
@@ -15,49 +16,49 @@ export default function TablesPage(): ReactNode {
   const { data, error, loadMore } = useTables();
   const tables = useUndeleted(data);
 
+  const mayWrite = useMay('table.write');
+  const { personal } = useWorkspace();
+  const none = mayWrite ? t.tables.none : t.tables.noneToRead;
+
   return (
     <>
       <PageHeader title={t.tables.title} />
-      <DropArea label={t.tables.drop} onFiles={importTables}>
+      <DropArea label={t.tables.drop} onFiles={mayWrite ? importTables : undefined}>
         <div className="scroll">
           <div className="column">
-            <DropHint
-              title={t.tables.drop}
-              hint={t.tables.dropHint}
-              accept={TABLE_FILES}
-              onFiles={importTables}
-            />
+            {mayWrite && (
+              <DropHint
+                title={t.tables.drop}
+                hint={t.tables.dropHint}
+                accept={TABLE_FILES}
+                onFiles={importTables}
+              />
+            )}
             {tables ? (
-              <p className="muted">{tables.length > 0 ? t.tables.lead : t.tables.none}</p>
+              <p className="muted">
+                {tables.length === 0 ? none : personal ? t.tables.lead : t.tables.shared}
+              </p>
             ) : (
               <Pending error={error} />
             )}
-            <ul className="table-cards">
+            <ul className="cards">
               {tables?.map((table) => (
-                <li key={table.id}>
-                  <a className="card stack" href={links.table(table.id)}>
-                    <div className="row">
-                      <span className="tile">
-                        <Table2 />
+                <LinkCard
+                  key={table.id}
+                  href={links.table(table.id)}
+                  icon={Table2}
+                  title={table.display_name}
+                  facts={`${t.common.rows(table.row_count)} · ${t.common.columns(table.columns.length)}`}
+                  badge={
+                    !table.is_writable && (
+                      <span className="badge">
+                        <Lock />
+                        {t.tables.readOnly}
                       </span>
-                      <div className="grow">
-                        <h2 className="truncate">{table.display_name}</h2>
-                        <p className="eyebrow">
-                          {t.common.rows(table.row_count)} · {t.common.columns(table.columns.length)}
-                        </p>
-                      </div>
-                      {!table.is_writable && (
-                        <span className="badge">
-                          <Lock />
-                          {t.tables.readOnly}
-                        </span>
-                      )}
-                    </div>
-                    <p className="muted truncate">
-                      {table.description || table.columns.map(({ name }) => name).join(', ')}
-                    </p>
-                  </a>
-                </li>
+                    )
+                  }
+                  summary={table.description || table.columns.map(({ name }) => name).join(', ')}
+                />
               ))}
             </ul>
             <ShowMore onClick={loadMore} />

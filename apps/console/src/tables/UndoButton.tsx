@@ -4,11 +4,13 @@ import type { ReactNode } from 'react';
 import { toast, useAction } from '../state/actions.js';
 import { refresh } from '../state/queries.js';
 import { api } from '../state/session.js';
+import { useMay } from '../state/workspace.js';
 import { useText } from '../text/index.js';
 
 export function UndoButton({ change }: { change: Change }): ReactNode {
   const t = useText();
   const { busy, run } = useAction();
+  const mayWrite = useMay('table.write');
   const undo = async (): Promise<void> => {
     const { affected_rows } = await api.tables.undo(change.id).finally(() => refresh('tables'));
     const messages = { ...t.tables.undone, write: t.approval.restored };
@@ -17,7 +19,7 @@ export function UndoButton({ change }: { change: Change }): ReactNode {
   };
 
   if (change.undone_at) return <span className="badge">{t.approval.undone}</span>;
-  if (!change.can_undo) return null;
+  if (!change.can_undo || !mayWrite) return null;
   return (
     <button className="button" disabled={busy} onClick={() => run(undo)}>
       <Undo2 />

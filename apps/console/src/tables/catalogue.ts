@@ -1,6 +1,6 @@
 import { type Table, type TableChanges, type Toolyard, ToolyardError } from '@toolyard/client';
 import { mutate, type SWRResponse } from 'swr';
-import { refresh, useQuery } from '../state/queries.js';
+import { everyPage, refresh, useQuery } from '../state/queries.js';
 import { savedStore } from '../state/saved.js';
 import { api } from '../state/session.js';
 import { useStore } from '../state/store.js';
@@ -42,16 +42,9 @@ export function useTable(id: string): { table?: Table; error: unknown; isDeleted
 
 /** Every page of the list. */
 export function useAllTables(): Pick<SWRResponse<Table[], unknown>, 'data' | 'error' | 'isLoading'> {
-  const { data, error, isLoading } = useQuery(['tables', 'all'], async () => {
-    const tables: Table[] = [];
-    let cursor: string | undefined;
-    do {
-      const page = await api.tables.list({ cursor, limit: 1000 });
-      tables.push(...page.items);
-      cursor = page.next_cursor ?? undefined;
-    } while (cursor);
-    return tables;
-  });
+  const { data, error, isLoading } = useQuery(['tables', 'all'], () =>
+    everyPage((page) => api.tables.list(page)),
+  );
   return { data: useUndeleted(data), error, isLoading };
 }
 

@@ -13,6 +13,10 @@ export function formatTime(iso: string, locale: string): string {
   return new Date(iso).toLocaleString(locale, { dateStyle: 'medium', timeStyle: 'short' });
 }
 
+export function formatDate(iso: string, locale: string): string {
+  return new Date(iso).toLocaleDateString(locale, { dateStyle: 'medium' });
+}
+
 export function elapsedMs(span: { created_at?: string; finished_at?: string | null }): number | undefined {
   const { created_at, finished_at } = span;
   return created_at && finished_at ? Date.parse(finished_at) - Date.parse(created_at) : undefined;

@@ -4,13 +4,16 @@ import { errors as enErrors } from './errors.en.js';
 import { errors as zhErrors } from './errors.zh.js';
 import { notices as enNotices } from './notices.en.js';
 import { notices as zhNotices } from './notices.zh.js';
+import * as agents from './topics/agents.js';
 import * as calls from './topics/calls.js';
 import * as chat from './topics/chat.js';
 import * as documents from './topics/documents.js';
 import * as imports from './topics/imports.js';
 import * as shell from './topics/shell.js';
+import * as sources from './topics/sources.js';
 import * as tables from './topics/tables.js';
 import * as tools from './topics/tools.js';
+import * as workspaces from './topics/workspaces.js';
 
 const texts = {
   en: {
@@ -21,6 +24,9 @@ const texts = {
     ...imports.en,
     ...documents.en,
     ...tools.en,
+    ...workspaces.en,
+    ...agents.en,
+    ...sources.en,
     errors: enErrors,
     notices: enNotices,
   },
@@ -32,6 +38,9 @@ const texts = {
     ...imports.zh,
     ...documents.zh,
     ...tools.zh,
+    ...workspaces.zh,
+    ...agents.zh,
+    ...sources.zh,
     errors: zhErrors,
     notices: zhNotices,
   },

@@ -4,8 +4,9 @@ import { Coins } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PageHeader } from '../app/PageHeader.js';
 import { useAction } from '../state/actions.js';
-import { refresh, useMe, useQuery } from '../state/queries.js';
+import { refresh, useMe, useTools } from '../state/queries.js';
 import { api } from '../state/session.js';
+import { useMay } from '../state/workspace.js';
 import { useText } from '../text/index.js';
 import { lookup } from '../text/lookup.js';
 import { Pending } from '../ui/feedback.js';
@@ -15,14 +16,13 @@ import { ToolIcon } from './ToolIcon.js';
 export default function ToolsPage(): ReactNode {
   const t = useText();
   const { data: me } = useMe();
-  const { data, error } = useQuery(['tools'], () => api.tools.list({ limit: 1000 }));
+  const { data, error } = useTools();
   const { run } = useAction();
   const toggle = (name: string, enabled: boolean): void =>
     run(() => api.tools.update(name, { enabled }).then(() => refresh('tools')));
-  // The built-in tools in the order of their names' list, which follows their use; then any others.
-  const order = Object.keys(t.calls.names).reverse();
-  const sorted = (data?.items ?? []).toSorted((a, b) => order.indexOf(b.name) - order.indexOf(a.name));
-  const groups = Map.groupBy(sorted, ({ category }) => lookup(t.tools.categories, category) ?? category);
+  const mayWrite = useMay('tool.write');
+  const usable = (data ?? []).filter(({ effect }) => mayWrite || effect !== 'write');
+  const groups = Map.groupBy(usable, ({ category }) => lookup(t.tools.categories, category) ?? category);
 
   return (
     <>

@@ -8,11 +8,14 @@ import { IconButton } from './IconButton.js';
 interface Props {
   title: string;
   onClose: () => void;
+  /** A click beside it doesn't close it, since that would lose what was typed. */
+  holdsInput?: boolean;
+  wide?: boolean;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. The browser traps the focus, and gives it back on closing. */
-export function Dialog({ title, onClose, children }: Props): ReactNode {
+export function Dialog({ title, onClose, holdsInput, wide, children }: Props): ReactNode {
   const t = useText();
   const titleId = useId();
   const ref = useRef<HTMLDialogElement>(null);
@@ -23,7 +26,14 @@ export function Dialog({ title, onClose, children }: Props): ReactNode {
   }, []);
 
   return createPortal(
-    <dialog ref={ref} className="dialog" aria-labelledby={titleId} closedby="any" onCancel={onClose}>
+    <dialog
+      ref={ref}
+      className="dialog"
+      data-wide={wide}
+      aria-labelledby={titleId}
+      closedby={holdsInput ? 'closerequest' : 'any'}
+      onCancel={onClose}
+    >
       <h2 id={titleId}>{title}</h2>
       {children}
       <IconButton icon={X} label={t.common.close} onClick={onClose} />

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
+import { Code } from '../data/Code.js';
 import { explain } from '../text/explain.js';
 import { useText } from '../text/index.js';
 
 /** An error in the user's language, and under it the server's own words. */
-export function Explanation({ error }: { error: unknown }): ReactNode {
+export function Explanation({ error, lang = 'en' }: { error: unknown; lang?: string }): ReactNode {
   const t = useText();
-  const { wording, cause, folded } = explain(error, t);
+  const { wording, cause, folded, sql } = explain(error, t);
 
   return (
     <div className="explanation">
@@ -14,11 +15,12 @@ export function Explanation({ error }: { error: unknown }): ReactNode {
         (folded ? (
           <details>
             <summary>{t.errors.details}</summary>
-            <p lang="en">{cause}</p>
+            <p lang={lang}>{cause}</p>
           </details>
         ) : (
-          <p lang="en">{cause}</p>
+          <p lang={lang}>{cause}</p>
         ))}
+      {sql && <Code text={sql} language="sql" />}
     </div>
   );
 }

@@ -7,7 +7,7 @@ import { Explanation } from './Explanation.js';
 import { Notice } from './feedback.js';
 import { IconButton } from './IconButton.js';
 
-const SHOWN_MS = { success: 3000, danger: 12_000 };
+const SHOWN_MS = { success: 3000, accent: 12_000, danger: 12_000 };
 const dismiss = (): void => toast.set(null);
 
 export function Toaster(): ReactNode {

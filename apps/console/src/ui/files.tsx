@@ -5,15 +5,16 @@ import { useText } from '../text/index.js';
 
 type OnFiles = (files: File[]) => void;
 
-export function chooseFiles(onFiles: OnFiles, accept = ''): void {
-  const input = Object.assign(document.createElement('input'), { type: 'file', multiple: true, accept });
+export function chooseFiles(onFiles: OnFiles, accept = '', multiple = true): void {
+  const input = Object.assign(document.createElement('input'), { type: 'file', multiple, accept });
   input.addEventListener('change', () => onFiles([...(input.files ?? [])]));
   input.click();
 }
 
 interface DropAreaProps {
   label: string;
-  onFiles: OnFiles;
+  /** Without it, nothing can be dropped. */
+  onFiles: OnFiles | undefined;
   children: ReactNode;
 }
 
@@ -23,13 +24,14 @@ export function DropArea({ label, onFiles, children }: DropAreaProps): ReactNode
   const hover = (event: DragEvent): void => {
     if (!event.dataTransfer.types.includes('Files')) return;
     event.preventDefault();
-    setOver(true);
+    if (onFiles) setOver(true);
+    else event.dataTransfer.dropEffect = 'none';
   };
   const drop = (event: DragEvent): void => {
     setOver(false);
     if (event.dataTransfer.files.length === 0) return;
     event.preventDefault();
-    onFiles([...event.dataTransfer.files]);
+    onFiles?.([...event.dataTransfer.files]);
   };
 
   return (

@@ -1,74 +1,64 @@
 import './welcome.css';
-import { ChartColumn, FileSearch, Network, PackageOpen, PencilLine } from 'lucide-react';
+import { Bot, MessageCircleQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { askOptions, useAgentChoice } from '../agents/choice.js';
 import { ask, chosenModel } from '../chat/ask.js';
-import { inNewConversation } from '../chat/new-conversation.js';
 import type { Thread } from '../chat/thread.js';
-import { toast, useAction } from '../state/actions.js';
+import { useAction } from '../state/actions.js';
 import { useModels } from '../state/queries.js';
+import { useWorkspace } from '../state/workspace.js';
 import { useText } from '../text/index.js';
-import { Notice, Spinner } from '../ui/feedback.js';
-import { loadSampleDocuments, loadSampleTables } from './samples.js';
+import { Notice } from '../ui/feedback.js';
+import { SampleCard } from './SampleCard.js';
 
-const SUGGESTIONS = [
-  { name: 'chart', icon: ChartColumn, about: 'table' },
-  { name: 'write', icon: PencilLine, about: 'table' },
-  { name: 'search', icon: FileSearch, about: 'documents' },
-  { name: 'mindmap', icon: Network, about: 'documents' },
-] as const;
+const AGENTS_SHOWN = 8;
 
 export function Welcome({ thread }: { thread?: Thread }): ReactNode {
   const t = useText();
-  const model = chosenModel(useModels());
+  const models = useModels();
+  const choice = useAgentChoice(thread);
+  const { name, agent, all = [], choose } = choice;
+  const { personal } = useWorkspace();
   const { busy, run } = useAction();
-  const inConversation = (fill: (id: string) => Promise<void>): Promise<void> =>
-    thread ? fill(thread.id) : inNewConversation(fill);
-
-  const loadAll = async (): Promise<void> => {
-    await loadSampleTables();
-    await inConversation(loadSampleDocuments);
-    toast.set({ tone: 'success', message: t.welcome.samplesLoaded });
-  };
-  // A suggestion brings the samples that it is about, so it works on an empty account.
-  const suggest = async ({ name, about }: (typeof SUGGESTIONS)[number]): Promise<void> => {
-    await inConversation(async (id) => {
-      await (about === 'table' ? loadSampleTables() : loadSampleDocuments(id));
-      await ask(thread, t.welcome.questions[name], { conversation_id: id, model: model?.name });
-    });
-  };
 
   return (
     <div className="scroll welcome">
       <div className="column">
         <div>
-          <h2>{t.welcome.title}</h2>
+          <h2>{name || t.welcome.title}</h2>
           <p className="lead">{t.welcome.lead}</p>
         </div>
-        {model?.offline && (
+        {chosenModel(models)?.offline && (
           <Notice tone="warning">
             <strong>{t.welcome.offlineTitle}</strong> {t.welcome.offline}
           </Notice>
         )}
-        <section className="card">
-          <div className="row wrap samples">
-            <span className="tile">{busy ? <Spinner /> : <PackageOpen />}</span>
-            <div className="grow">
-              <h3>{t.welcome.samplesTitle}</h3>
-              <p className="muted">{t.welcome.samples}</p>
-            </div>
-            <button className="button" disabled={busy} onClick={() => run(loadAll)}>
-              {t.welcome.loadSamples}
-            </button>
-          </div>
-          <div className="suggestions" role="group" aria-label={t.welcome.suggestions}>
-            {SUGGESTIONS.map((suggestion) => (
-              <button key={suggestion.name} disabled={busy} onClick={() => run(() => suggest(suggestion))}>
-                <suggestion.icon />
-                {t.welcome.questions[suggestion.name]}
+        {!!agent?.starters.length && (
+          <div className="card suggestions" role="group" aria-label={t.agents.starters}>
+            {agent.starters.map((question, index) => (
+              <button
+                key={index}
+                disabled={busy}
+                onClick={() => run(() => ask(thread, question, askOptions(choice, models)))}
+              >
+                <MessageCircleQuestion />
+                <span className="grow">{question}</span>
               </button>
             ))}
           </div>
-        </section>
+        )}
+        {!name && all.length > 0 && (
+          <div className="card suggestions" role="group" aria-label={t.agents.title}>
+            {all.slice(0, AGENTS_SHOWN).map((each) => (
+              <button key={each.id} onClick={() => choose(each.name)}>
+                <Bot />
+                <span className="truncate">{t.agents.ask(each.name)}</span>
+              </button>
+            ))}
+          </div>
+        )}
+        {/* In a team's workspace, the samples would turn up in everyone's answers. */}
+        {!name && personal && <SampleCard thread={thread} />}
       </div>
     </div>
   );

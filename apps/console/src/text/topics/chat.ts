@@ -6,7 +6,7 @@ export const en = {
     lead: 'Ask about your tables and documents. Every query, source and change is shown with the answer.',
     offlineTitle: 'The offline planner is answering.',
     offline:
-      'No model is configured, so fixed rules handle simple questions such as those below. ' +
+      'No model is configured, so fixed rules handle simple questions such as those about the samples. ' +
       'Set OPENAI_BASE_URL, OPENAI_API_KEY and MODEL to use a model.',
     samplesTitle: 'Start with sample data',
     samples: 'A sales table and a few short documents.',
@@ -27,8 +27,11 @@ export const en = {
     stop: 'Stop',
     attach: 'Add a table, document or image',
     drop: 'Drop tables, documents or images here',
+    attachToRead: 'Add a document or image',
+    dropToRead: 'Drop documents or images here',
+    noTables: "A viewer can't add tables to this workspace. Ask an editor to.",
     mode: 'Mode',
-    agent: 'Agent',
+    agent: 'With tools',
     agentHint: 'Uses tools on your tables and documents',
     simple: 'Simple',
     simpleHint: 'The model alone, with no tools',
@@ -55,6 +58,12 @@ export const en = {
     attached: (n: number) => count(n, 'document'),
     unreadable: (n: number) => `${n} failed`,
   },
+  told: {
+    summary: (tables: number, terms: number) =>
+      `The model was told of ${[tables && count(tables, 'table'), terms && count(terms, 'term')].filter(Boolean).join(' and ')}`,
+    edited: 'Edited since this answer',
+    deleted: 'A term that has since been deleted.',
+  },
 };
 
 export const zh: typeof en = {
@@ -63,7 +72,7 @@ export const zh: typeof en = {
     lead: '就你的数据表和文档提问。每条查询、每个来源、每次修改都会随答案一起展示。',
     offlineTitle: '当前由离线规划器作答。',
     offline:
-      '尚未配置模型，只能按固定规则处理下面这类简单问题。设置 OPENAI_BASE_URL、OPENAI_API_KEY 和 MODEL 即可接入模型。',
+      '尚未配置模型，只能按固定规则处理示例中那类简单问题。设置 OPENAI_BASE_URL、OPENAI_API_KEY 和 MODEL 即可接入模型。',
     samplesTitle: '从示例数据开始',
     samples: '一张销售表和几份简短的文档。',
     loadSamples: '加载示例',
@@ -83,8 +92,11 @@ export const zh: typeof en = {
     stop: '停止',
     attach: '添加数据表、文档或图片',
     drop: '将数据表、文档或图片拖放到此处',
+    attachToRead: '添加文档或图片',
+    dropToRead: '将文档或图片拖放到此处',
+    noTables: '查看者不能向此工作区添加数据表，请联系编辑者。',
     mode: '模式',
-    agent: '智能体',
+    agent: '使用工具',
     agentHint: '调用工具处理你的数据表和文档',
     simple: '简单',
     simpleHint: '仅使用模型，不调用工具',
@@ -110,5 +122,11 @@ export const zh: typeof en = {
     reading: (n) => `正在解析 ${figure(n)} 份文档`,
     attached: (n) => `${figure(n)} 份文档`,
     unreadable: (n) => `${n} 份失败`,
+  },
+  told: {
+    summary: (tables, terms) =>
+      `已向模型说明 ${[tables && `${tables} 张表`, terms && `${terms} 个术语`].filter(Boolean).join('和 ')}`,
+    edited: '回答后已被修改',
+    deleted: '一个已被删除的术语。',
   },
 };

@@ -1,9 +1,36 @@
 import { count, figure } from '../numbers.js';
 
+/** In English the server's own sentences stand. */
+const pageWarnings: Partial<Record<'skipped' | 'unread' | 'unsure', (pages: string) => string>> = {};
+
 export const en = {
+  libraries: {
+    title: 'Libraries',
+    lead: 'A library keeps documents for the whole workspace. Its chats search them and cite them.',
+    none: 'No libraries yet',
+    create: 'New library',
+    open: (name: string) => `Open the library ${name}`,
+    gone: "This library isn't here",
+    all: 'All libraries',
+    deleteWarning: 'Its documents, graph and mind map are deleted for good, for every member.',
+  },
   documents: {
-    lead: 'This conversation searches these, cites them and maps them.',
-    none: 'No documents yet. This conversation will search and cite those that you add.',
+    conversations: {
+      lead: 'This conversation searches these, cites them and maps them.',
+      none: 'No documents yet. This conversation will search and cite those that you add.',
+      duplicate: (name: string) => `This conversation already has that file: ${name}`,
+    },
+    libraries: {
+      lead: "The workspace's chats search and cite these. A file of the same name replaces the old one.",
+      none: "No documents yet. The workspace's chats will search and cite those that are added.",
+      duplicate: (name: string) => `${name} is unchanged.`,
+    },
+    search: 'Search by name',
+    onlyFailed: (n: number) => `Only the ${n} that failed`,
+    replace: (name: string) => `Replace ${name}`,
+    newVersion: 'A new version. The earlier one answers until this one is ready.',
+    chooseAgain: 'Choose it again',
+    pageWarnings,
     drop: 'Drop documents here',
     dropHint: 'PDF, Word, PowerPoint, ODT, HTML, Markdown, plain text, or scans as PDF, PNG or JPEG.',
     status: { pending: 'Waiting', processing: 'Reading', completed: 'Ready', failed: 'Failed' },
@@ -12,7 +39,6 @@ export const en = {
     pages: (n: number) => count(n, 'page'),
     scanning: (n: number, total: number) => `Reading scanned page ${n} of ${total}`,
     download: (name: string) => `Download ${name}`,
-    duplicate: (name: string) => `This conversation already has that file: ${name}`,
     notUploaded: 'Not uploaded',
     dismiss: (name: string) => `Remove ${name} from the list`,
     chooseEncoding: 'Choose encoding',
@@ -34,7 +60,7 @@ export const en = {
   },
   mindmap: {
     empty: 'No mind map yet',
-    emptyHint: "A mind map shows this conversation's documents as one outline.",
+    emptyHint: 'A mind map shows the documents as one outline.',
     make: 'Make a mind map',
     remake: 'Make it again',
     kept: 'No new map was made. This is the earlier one.',
@@ -45,7 +71,7 @@ export const en = {
   },
   graph: {
     empty: 'No graph yet',
-    emptyHint: "The people, places and things that this conversation's documents name appear here.",
+    emptyHint: 'The people, places and things that the documents name appear here.',
     label: 'Graph of entities. The list beside it has the same entities.',
     search: 'Search entities',
     matches: (n: number) => count(n, 'match', 'matches'),
@@ -70,9 +96,37 @@ export const en = {
 };
 
 export const zh: typeof en = {
+  libraries: {
+    title: '知识库',
+    lead: '知识库为整个工作区保存文档，工作区内的对话都会检索并引用它们。',
+    none: '还没有知识库',
+    create: '新建知识库',
+    open: (name) => `打开知识库“${name}”`,
+    gone: '找不到此知识库',
+    all: '全部知识库',
+    deleteWarning: '其中的文档、知识图谱和思维导图将被永久删除，所有成员都无法再访问。',
+  },
   documents: {
-    lead: '此对话会检索、引用这些文档，并据此生成导图。',
-    none: '还没有文档。添加后，此对话会检索并引用它们。',
+    conversations: {
+      lead: '此对话会检索、引用这些文档，并据此生成导图。',
+      none: '还没有文档。添加后，此对话会检索并引用它们。',
+      duplicate: (name) => `此对话已有该文件：${name}`,
+    },
+    libraries: {
+      lead: '工作区内的对话会检索并引用这些文档。上传同名文件会替换旧版本。',
+      none: '还没有文档。添加后，工作区内的对话会检索并引用它们。',
+      duplicate: (name) => `${name} 没有变化。`,
+    },
+    search: '按名称搜索',
+    onlyFailed: (n) => `只看失败的 ${n} 份`,
+    replace: (name) => `替换 ${name}`,
+    newVersion: '这是新版本。在它就绪之前，回答仍依据旧版本。',
+    chooseAgain: '重新选择',
+    pageWarnings: {
+      skipped: (pages) => `OCR 已关闭，第 ${pages.replaceAll(', ', '、')} 页的图片未被识别。`,
+      unread: (pages) => `第 ${pages.replaceAll(', ', '、')} 页的图片无法识别，其中的文字缺失。`,
+      unsure: (pages) => `第 ${pages.replaceAll(', ', '、')} 页不易辨认，请对照原件核对数字。`,
+    },
     drop: '将文档拖放到此处',
     dropHint: '支持 PDF、Word、PowerPoint、ODT、HTML、Markdown、纯文本，以及 PDF、PNG 或 JPEG 扫描件。',
     status: { pending: '等待中', processing: '解析中', completed: '已就绪', failed: '失败' },
@@ -81,7 +135,6 @@ export const zh: typeof en = {
     pages: (n) => `${figure(n)} 页`,
     scanning: (n, total) => `正在识别扫描页：第 ${n} 页，共 ${total} 页`,
     download: (name) => `下载 ${name}`,
-    duplicate: (name) => `此对话已有该文件：${name}`,
     notUploaded: '未上传',
     dismiss: (name) => `从列表中移除 ${name}`,
     chooseEncoding: '选择编码',
@@ -95,7 +148,7 @@ export const zh: typeof en = {
   },
   mindmap: {
     empty: '还没有思维导图',
-    emptyHint: '思维导图会把此对话的文档整理成一份大纲。',
+    emptyHint: '思维导图会把这些文档整理成一份大纲。',
     make: '生成思维导图',
     remake: '重新生成',
     kept: '未能生成新的导图，这是之前的那一份。',
@@ -106,7 +159,7 @@ export const zh: typeof en = {
   },
   graph: {
     empty: '还没有知识图谱',
-    emptyHint: '此对话的文档中提到的人物、地点和事物会显示在这里。',
+    emptyHint: '文档中提到的人物、地点和事物会显示在这里。',
     label: '实体关系图，旁边的列表包含相同的实体。',
     search: '搜索实体',
     matches: (n) => `${n} 个匹配项`,
