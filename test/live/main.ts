@@ -6,8 +6,8 @@ import { parseArgs } from 'node:util';
 import { chatModels, DialectSetting, loadSettings, messageOf, type ModelConfig } from '@toolyard/platform';
 import { providerOf } from '../../libs/llm/src/endpoint/profiles.js';
 import { dialectsFor } from '../../libs/llm/src/parsing/index.js';
-import { startCluster } from '../support/cluster.js';
 import { shareServers } from '../support/servers.js';
+import { startModelCluster } from './model-cluster.js';
 import { startRecorder } from './recordings.js';
 import { askAboutSales, checkTurn, QUESTION } from './sales-question.js';
 
@@ -48,21 +48,8 @@ function onCall({ tool_name, arguments: input, result }: any) {
   console.log(`${tool_name} ${JSON.stringify(input)}\n  ${result.status}: ${result.message}`);
 }
 
-/** Only the model's own settings are passed on, so the database that `.env` names is never touched. */
 async function ask(config: ModelConfig) {
-  const passed = Object.entries(settings.env).filter(([name]) =>
-    /^MODEL_\w+_(MS|TOKENS)$|^MAX_TOOL_ROUNDS$/.test(name),
-  );
-  const cluster = await startCluster({
-    processes: [
-      ['gateway', 'orchestrator', 'sql-worker', 'graph-worker', 'mindmap-worker', 'utility-worker'],
-    ],
-    env: Object.fromEntries(passed.map(([name, value]) => [name, JSON.stringify(value)])),
-    config: {
-      system_prompt: settings.file.system_prompt,
-      models: { live: { ...config, fallback: undefined } },
-    },
-  });
+  const cluster = await startModelCluster(settings, config);
   try {
     const turn = await askAboutSales(await cluster.createUser(), { ...asking, onCall });
     return { turn, warnings: cluster.logs.filter(({ level }) => level === 'warn') };

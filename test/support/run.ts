@@ -1,9 +1,16 @@
-// `npm run bench -- [NAME]` and `npm run eval -- FOLDER [NAME]`.
+// `npm run bench -- [NAME]` and `npm run eval -- FOLDER [NAME [OPTIONS]]`.
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { shareNewServers, shareServers } from './servers.js';
 
-type Suite = Record<string, () => Promise<{ default: (folder: string) => Promise<boolean | void> }>>;
+export interface Invocation {
+  /** It was asked for by name, and not as one of all. */
+  named: boolean;
+  flags: string[];
+}
+
+type Run = (folder: string, invocation: Invocation) => Promise<boolean | void>;
+type Suite = Record<string, () => Promise<{ default: Run }>>;
 
 const benchmarks: Suite = import.meta.glob<any>('../bench/*.bench.ts');
 const evaluations: Suite = import.meta.glob<any>('../eval/*.eval.ts');
@@ -14,6 +21,8 @@ function refuse(message: string): never {
 }
 
 const [kind, ...args] = process.argv.slice(2);
+const firstFlag = args.findIndex((arg) => arg.startsWith('--'));
+const flags = firstFlag === -1 ? [] : args.splice(firstFlag);
 // npm runs a script in the package's folder, and tells it where the user was.
 const folder = kind === 'eval' ? resolve(process.env.INIT_CWD ?? '.', args[0] ?? '') : '';
 if (kind === 'eval' && !(args.shift() && existsSync(folder))) {
@@ -24,6 +33,7 @@ const all = Object.entries(kind === 'eval' ? evaluations : benchmarks).map(([pat
   name: basename(path, `.${kind}.ts`),
   load,
 }));
+if (flags.length > 0 && args.length !== 1) refuse(`Put one name before ${flags[0]}.`);
 const unknown = args.find((wanted) => !all.some(({ name }) => name === wanted));
 if (unknown) refuse(`There is no "${unknown}". Choose from: ${all.map(({ name }) => name).join(', ')}`);
 
@@ -33,7 +43,7 @@ const failed = [];
 for (const { name, load } of all.filter((each) => args.length === 0 || args.includes(each.name))) {
   console.log(`\n== ${name}`);
   try {
-    if ((await (await load()).default(folder)) === false) failed.push(name);
+    if ((await (await load()).default(folder, { named: args.length > 0, flags })) === false) failed.push(name);
   } catch (error) {
     console.error(error);
     failed.push(name);

@@ -3,7 +3,7 @@ import type { JsonObject, Table } from '@toolyard/contracts';
 const MAX_CHOICES = 30;
 
 /** Without case, accents, spaces or punctuation: `Café Sales` and `cafe_sales` are the same. */
-function fold(text: string): string {
+export function fold(text: string): string {
   return text
     .normalize('NFKD')
     .toLowerCase()

@@ -10,6 +10,7 @@ export * from './profiles/profiler.js';
 export * from './profiles/upload-profiles.js';
 export * from './references.js';
 export { rowBytes } from './rows-within.js';
+export * from './same-result.js';
 export * from './storage-quota.js';
 export * from './table-loader.js';
 export * from './tables.js';

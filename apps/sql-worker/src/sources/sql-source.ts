@@ -1,4 +1,4 @@
-import type { Rows, SqlDialect, TableProfile } from '@toolyard/contracts';
+import type { ProfiledColumn, Rows, SqlDialect, TableProfile } from '@toolyard/contracts';
 import type { CappedRows, Caps } from '../connections/capped-query.js';
 import type { Caller } from '../connections/tenant-pool.js';
 
@@ -9,7 +9,9 @@ export interface QueryOutcome extends CappedRows {
 }
 
 /** A table as its caller may see it: without hidden columns. */
-export type CatalogueTable = Pick<TableProfile, 'name' | 'schema' | 'columns' | 'primary_key' | 'joins'>;
+export interface CatalogueTable extends Pick<TableProfile, 'name' | 'schema' | 'primary_key' | 'joins'> {
+  columns: ProfiledColumn[];
+}
 
 /**
  * Tables that one statement can join, opened for one tool call: a workspace's uploads, or a PostgreSQL or MySQL

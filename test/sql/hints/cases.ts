@@ -1,0 +1,136 @@
+// One small shop, and statements on it that every kind of source must judge alike.
+import { expect, it } from 'vitest';
+
+export const SHOP = {
+  customers: `id,name,region,city,credit
+1,Ada Lovelace,North,北京市,100
+2,Grace Hopper,North,上海市,200
+3,Sean O'Brien,South East,广州市,300`,
+  orders: `id,customer_id,status,total,placed
+1,1,PAID,10.5,2024-03-01
+2,1,CANCELLED,20.5,2024-03-02
+3,2,PAID,30.5,2024-03-05
+4,3,ON HOLD,40.5,2024-04-01`,
+  items: `order_id,product,quantity,price
+1,Green tea,1,2.5
+1,Coffee beans,2,4.0
+2,Green tea,3,2.5
+3,Coffee beans,1,4.0
+3,Coffee beans,1,4.0`,
+  tickets: `id,customer_id,topic
+1,1,refund
+2,1,delivery
+3,2,refund`,
+};
+
+const JOINED = 'FROM orders o JOIN items i ON i.order_id = o.id';
+
+const WRONG: [sql: string, hint: string | RegExp][] = [
+  ["SELECT count(*) FROM orders WHERE status = 'canceled'", "status is 'canceled'. Nearest: 'CANCELLED'."],
+  ["SELECT count(*) FROM orders WHERE 'void' = status", "Its values are 'PAID', 'ON HOLD', 'CANCELLED'."],
+  ["SELECT sum(total) FROM orders WHERE status IN ('PAID', 'ON_HOLD')", "is 'ON_HOLD'. Nearest: 'ON HOLD'."],
+  ["SELECT sum(total) FROM orders WHERE status <> 'CANCELED'", "Nearest: 'CANCELLED'."],
+  ["SELECT sum(total) FROM orders WHERE status NOT IN ('PAID', '已取消')", "is '已取消'"],
+  ["SELECT id FROM customers WHERE name LIKE '%Lovlace%'", "matches '%Lovlace%'. Nearest: 'Ada Lovelace'."],
+  ["SELECT id FROM customers WHERE name = 'Sean OBrien'", "Nearest: 'Sean O''Brien'."],
+  ["SELECT id FROM customers WHERE region = 'SE'", "Nearest: 'South East'."],
+  ["SELECT id FROM customers WHERE city = '北京'", "city is '北京'. Nearest: '北京市'."],
+  ["SELECT id FROM customers WHERE lower(trim(region)) = 'nroth'", "Nearest: 'north'."],
+  ["SELECT sum(CASE WHEN status = 'PAYED' THEN 1 ELSE 0 END) FROM orders", "Nearest: 'PAID'."],
+  [`SELECT i.price ${JOINED} AND product = 'tea'`, "items.product is 'tea'. Nearest: 'Green tea'."],
+  [
+    "WITH a AS (SELECT status AS s FROM orders), b AS (SELECT * FROM a) SELECT count(*) FROM b x WHERE x.s = 'PAYD'",
+    "orders.status is 'PAYD'",
+  ],
+  [
+    "SELECT id FROM orders WHERE customer_id IN (SELECT id FROM customers WHERE region = 'Nord')",
+    "customers.region is 'Nord'",
+  ],
+  [
+    "SELECT id FROM customers c WHERE EXISTS (SELECT 1 FROM orders WHERE customer_id = c.id AND region = 'Nord')",
+    "customers.region is 'Nord'",
+  ],
+  [
+    "SELECT * FROM (SELECT status FROM orders UNION SELECT topic FROM tickets) u WHERE status = 'refunds'",
+    "topic is 'refunds'. Nearest: 'refund'.",
+  ],
+  ["SELECT count(*) FROM orders WHERE placed = '2024-03-04'", 'Nearest: 2024-03-02, 2024-03-05.'],
+  ['SELECT sum(total) FROM orders WHERE id IN (1, 44)', 'id is 44. Nearest: 4.'],
+
+  [`SELECT sum(o.total) ${JOINED}`, /^sum\(o.total\) takes rows of \S*orders more than once: the join makes 5 rows out of 3/],
+  [`SELECT '总额' AS 名称, status AS s, avg(total) ${JOINED} GROUP BY s ORDER BY 3 LIMIT 1`, 'avg(total) takes'],
+  [`SELECT count(o.id) ${JOINED}`, 'count(DISTINCT'],
+  [`SELECT count(*) AS order_count ${JOINED}`, /rows of \S*orders more/],
+  [`SELECT o.id ${JOINED} GROUP BY o.id HAVING sum(o.total) > 25`, 'in one group'],
+  [`SELECT sum(CASE WHEN status = 'PAID' THEN total ELSE 0 END) ${JOINED}`, '4 rows out of 2'],
+  ['SELECT sum(total) FROM items, orders WHERE order_id = id', '5 rows out of 3'],
+  ['SELECT count(*) FROM orders JOIN tickets USING (customer_id)', /and it repeats those of \S*tickets too/],
+  [`WITH j AS (SELECT o.*, product ${JOINED}) SELECT sum(total) FROM j`, '5 rows out of 3'],
+  [`SELECT sum(t) FROM (SELECT total * 2 AS t ${JOINED}) AS j`, '5 rows out of 3'],
+  [`WITH s AS (SELECT sum(o.total) AS t ${JOINED}) SELECT t FROM s`, '5 rows out of 3'],
+  [
+    'SELECT sum(spent) FROM (SELECT customer_id, sum(total) AS spent FROM orders GROUP BY 1) s JOIN tickets t ON t.customer_id = s.customer_id',
+    'rows of s more than once',
+  ],
+
+  ['SELECT stauts FROM orders', /no column stauts in \S*orders. Nearest: status./],
+  [`SELECT o.quantity ${JOINED}`, 'Nearest: i.quantity.'],
+  ['SELECT region FROM orders', /Other tables have \S*customers.region/],
+  ['WITH t AS (SELECT sum(total) AS revenue FROM orders) SELECT revenues FROM t', 'Nearest: revenue.'],
+  ['SELECT total * 2 AS doubled FROM orders WHERE doubled > 1', 'doubled is an alias'],
+];
+
+const RIGHT = [
+  "SELECT count(*) FROM orders WHERE status = 'ON HOLD' AND customer_id = 1",
+  "SELECT id FROM orders WHERE status IN ('PAID', 'paid') AND status NOT IN ('', 'N/A') AND total <> 0",
+  "SELECT id FROM customers WHERE name NOT LIKE '%test%' AND upper(region) = 'NORTH' AND city LIKE '北京%'",
+  "SELECT id FROM customers WHERE coalesce(region, 'none') <> 'none' AND substring(name, 1, 1) = 'A'",
+  "SELECT CASE status WHEN 'PAID' THEN 1 WHEN 'REFUNDED' THEN 2 END FROM orders",
+  "WITH orders AS (SELECT 'new' AS status) SELECT * FROM orders WHERE status = 'new'",
+  `SELECT status, sum(quantity * price), count(*), count(DISTINCT o.id), max(total) ${JOINED} GROUP BY 1`,
+  `SELECT sum(o.total) ${JOINED} WHERE product = 'Green tea'`,
+  `SELECT sum(CASE WHEN product = 'Green tea' THEN total ELSE 0 END) ${JOINED}`,
+  `SELECT sum(CASE WHEN status = 'PAID' THEN 1 ELSE 0 END), sum(total * quantity) ${JOINED}`,
+  `SELECT o.id, count(o.id), avg(total) ${JOINED} GROUP BY o.id`,
+  'SELECT topic, sum(credit) FROM customers c JOIN tickets t ON t.customer_id = c.id GROUP BY topic',
+  'SELECT sum(total) FROM orders o LEFT JOIN (SELECT order_id, count(*) AS n FROM items GROUP BY 1) i ON i.order_id = o.id',
+  `SELECT sum(total) FROM (SELECT DISTINCT o.id, total ${JOINED}) d`,
+  'SELECT count(*) FROM orders a JOIN orders b ON a.id < b.id',
+  'SELECT sum(total) / count(*), 100.0 * count(*) / 3, sum(id) / 5 FROM orders',
+];
+
+const WRONG_ON_POSTGRES: typeof WRONG = [
+  ["SELECT count(*) FROM orders WHERE status = 'cancelled'", "is 'cancelled'. Nearest: 'CANCELLED'."],
+  ["SELECT count(*) FILTER (WHERE status = ANY (ARRAY['PAID ', 'ON HOLD'])) FROM orders", "is 'PAID '"],
+  ["SELECT id FROM customers WHERE lower(region) = 'North'", "Nearest: 'north'."],
+  ["SELECT id FROM customers WHERE name ILIKE 'hopper'", "Nearest: 'Grace Hopper'."],
+  ['SELECT sum(quantity) / count(*) FROM items', /^sum\(quantity\) \/ count\(\*\) divides one integer/],
+  ["SELECT round(count(*) FILTER (WHERE status = 'PAID') / count(*) * 100.0, 1) FROM orders", 'divides'],
+  ["SELECT '份额', (i.quantity/2)::numeric FROM items i", /^i.quantity\/2 divides/],
+  ['WITH n AS (SELECT count(*) AS a FROM items) SELECT a / nullif((SELECT count(*) FROM orders), 0) FROM n', 'divides'],
+  ['SELECT (max(placed) - min(placed)) / 7 FROM orders', 'divides'],
+];
+
+const RIGHT_ON_POSTGRES = [
+  `SELECT sum(total) FILTER (WHERE product = 'Green tea') ${JOINED}`,
+  'SELECT credit / 150 * 150, credit / 60, credit % 60, floor(credit / 7), (id + 2) / 3 FROM customers',
+  'SELECT credit / 150 AS band, count(*) FROM customers GROUP BY band',
+  'SELECT sum(quantity)::numeric / count(*), sum(quantity::bigint) / count(*) FROM items',
+];
+
+/** `run` gives the result of `execute_sql` on the shop. */
+export function itHintsAtMistakes(dialect: 'PostgreSQL' | 'MySQL', run: (sql: string) => Promise<any>) {
+  const isPostgres = dialect === 'PostgreSQL';
+  it.each([...WRONG, ...(isPostgres ? WRONG_ON_POSTGRES : [])])('hints at %s', async (sql, hint) => {
+    const matcher = typeof hint === 'string' ? expect.stringContaining(hint) : expect.stringMatching(hint);
+    expect((await run(sql)).hints).toEqual([matcher]);
+  });
+
+  const rightOnMysql = [
+    "SELECT `ID` FROM orders WHERE STATUS = 'paid'",
+    "SELECT sum(quantity) / count(*), sum(IF(product = 'Green tea', 1, 0)) FROM items",
+  ];
+  it.each([...RIGHT, ...(isPostgres ? RIGHT_ON_POSTGRES : rightOnMysql)])('has no hint for %s', async (sql) => {
+    expect(await run(sql)).toMatchObject({ status: 'success', hints: [] });
+  });
+}
