@@ -60,7 +60,9 @@ function readOptions(args: string[]) {
     },
   });
   // npm runs a script in the package's folder, and tells it where the user was.
-  const [cli, save] = [values.cli, values.save].map((path) => path && resolve(process.env.INIT_CWD ?? '.', path));
+  const [cli, save] = [values.cli, values.save].map(
+    (path) => path && resolve(process.env.INIT_CWD ?? '.', path),
+  );
   if (cli && !existsSync(cli)) throw new Error(`--cli names a build's dist/cli.js, and there is no ${cli}.`);
   return { cli, save, count: Number(values.questions), tuning: values.tuning };
 }

@@ -11,7 +11,11 @@ import {
 } from '../support/source-databases.js';
 import { readQuestions, uploadDatabases } from './support/sql-eval.js';
 
-const MYSQL_TYPES: Record<string, string> = { numeric: 'decimal(30, 10)', integer: 'bigint', timestamp: 'datetime' };
+const MYSQL_TYPES: Record<string, string> = {
+  numeric: 'decimal(30, 10)',
+  integer: 'bigint',
+  timestamp: 'datetime',
+};
 
 /**
  * Runs sql-eval's gold queries on connected databases that hold the same rows as the uploads. On PostgreSQL each must
@@ -35,7 +39,11 @@ export default async function evaluate(folder: string) {
       for (const { sql, row_count } of questions.filter((question) => question.db === db)) {
         const run = (source?: string) => owner.invoke('execute_sql', { sql, source });
         const [uploaded, connected] = [await run(), await run('postgres')];
-        if (connected.total_rows === row_count && isDeepStrictEqual(unordered(connected), unordered(uploaded))) tally.same++;
+        if (
+          connected.total_rows === row_count &&
+          isDeepStrictEqual(unordered(connected), unordered(uploaded))
+        )
+          tally.same++;
         else console.log(`PostgreSQL, ${db}: ${connected.message}\n  ${sql}`);
 
         const direct = await mysql.sql(sql).catch(() => undefined);
@@ -46,8 +54,12 @@ export default async function evaluate(folder: string) {
         else console.log(`MariaDB, ${db}: ${guarded.message}\n  ${sql}`);
       }
     }
-    console.log(`PostgreSQL: ${tally.same} of ${questions.length} gold queries gave the same rows as on uploads`);
-    console.log(`MariaDB: ${tally.passed} of the ${tally.portable} that it can run gave as many rows as directly`);
+    console.log(
+      `PostgreSQL: ${tally.same} of ${questions.length} gold queries gave the same rows as on uploads`,
+    );
+    console.log(
+      `MariaDB: ${tally.passed} of the ${tally.portable} that it can run gave as many rows as directly`,
+    );
     return tally.same === questions.length && tally.passed === tally.portable;
   } finally {
     await cluster.stop();

@@ -24,11 +24,19 @@ async function run(sql: string) {
   const source = {
     dialect: 'PostgreSQL' as const,
     catalogue: async () =>
-      (await worker.tables.all(user)).map(({ pg_table_name, columns }) => ({ name: pg_table_name, columns, primary_key: [], joins: [] })),
+      (await worker.tables.all(user)).map(({ pg_table_name, columns }) => ({
+        name: pg_table_name,
+        columns,
+        primary_key: [],
+        joins: [],
+      })),
     query: (text: string) => worker.reader.query(worker.context(user), text),
   };
   const outcome = await source.query(sql).catch((error) => error);
-  return { status: outcome.rows ? 'success' : outcome.message, hints: await hintsFor(source, sql, outcome, 60_000) };
+  return {
+    status: outcome.rows ? 'success' : outcome.message,
+    hints: await hintsFor(source, sql, outcome, 60_000),
+  };
 }
 
 describe('hints on uploaded tables', () => {

@@ -53,7 +53,11 @@ export async function startMariadb(extraArguments: string[] = []) {
       logFile: join(folder, 'log'),
       memoryMb: 2048,
     });
-  await launch(installer, ['--auth-root-authentication-method=normal', '--skip-test-db', '--skip-name-resolve']).succeeded();
+  await launch(installer, [
+    '--auth-root-authentication-method=normal',
+    '--skip-test-db',
+    '--skip-name-resolve',
+  ]).succeeded();
   const running = launch(server, [
     `--port=${port}`,
     '--bind-address=127.0.0.1',

@@ -43,7 +43,8 @@ const failed = [];
 for (const { name, load } of all.filter((each) => args.length === 0 || args.includes(each.name))) {
   console.log(`\n== ${name}`);
   try {
-    if ((await (await load()).default(folder, { named: args.length > 0, flags })) === false) failed.push(name);
+    if ((await (await load()).default(folder, { named: args.length > 0, flags })) === false)
+      failed.push(name);
   } catch (error) {
     console.error(error);
     failed.push(name);

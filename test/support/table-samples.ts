@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { read } from './table-files.js';
 
-export const fixture = (name) => readFileSync(new URL(`../../apps/sql-worker/src/table-files/fixtures/${name}`, import.meta.url));
+export const fixture = (name) =>
+  readFileSync(new URL(`../../apps/sql-worker/src/table-files/fixtures/${name}`, import.meta.url));
 
 export async function column(cells, options?) {
   const { columns, rows, warnings } = await read(
@@ -33,4 +34,3 @@ export function editWorkbookPart(bytes: Uint8Array, edit: (xml: string) => strin
   const parts = unzipSync(bytes);
   return zipSync({ ...parts, 'xl/workbook.xml': strToU8(edit(strFromU8(parts['xl/workbook.xml']!))) });
 }
-

@@ -72,7 +72,10 @@ const sourceCommands = (): Promise<typeof import('./commands/source.js')> => imp
 
 sourceCommand('add', 'connect a database, read-only')
   .usage('[options] [name] [url]')
-  .argument('[words...]', 'its name, and postgres://USER:PASSWORD@HOST/DATABASE or mysql://…, which is read from standard input if absent')
+  .argument(
+    '[words...]',
+    'its name, and postgres://USER:PASSWORD@HOST/DATABASE or mysql://…, which is read from standard input if absent',
+  )
   .option('--name <name>', "(default: the database's)")
   .option('--description <text>', 'tells the model what it holds')
   .option('--schemas <names>', 'only these, separated by commas', parseList)

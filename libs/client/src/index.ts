@@ -28,6 +28,7 @@ export type {
   SkippedRow,
   Source,
   SourcePatch,
+  SourceJoin,
   SourceTable,
   SourceTablePatch,
   SourceTest,

@@ -63,7 +63,11 @@ export type SourceTestRequest = z.infer<typeof SourceTestRequest>;
 /** A URL in its place would put a password in lists and prompts. */
 const SourceName = Name.refine((name) => !name.includes('://'), 'expected a name, not a URL');
 
-export const NewSource = z.object({ name: SourceName, description: Description.nullish(), ...connectionFields });
+export const NewSource = z.object({
+  name: SourceName,
+  description: Description.nullish(),
+  ...connectionFields,
+});
 export type NewSource = z.infer<typeof NewSource>;
 
 export const SourcePatch = NewSource.partial();

@@ -42,12 +42,16 @@ describe('OUTBOUND_ALLOW', () => {
 
   it.each(['10.2.0.0/16', 'db.internal:3306', 'internal', '::/0', '[::1]:5432'])(
     'allows nothing else by %s',
-    async (OUTBOUND_ALLOW) => expect(await reach('db.internal', { OUTBOUND_ALLOW })).toBe('address_not_allowed'),
+    async (OUTBOUND_ALLOW) =>
+      expect(await reach('db.internal', { OUTBOUND_ALLOW })).toBe('address_not_allowed'),
   );
 
-  it.each(['10.0.0.0/33', 'db.internal/8', 'http://db.internal', '*'])('refuses to start on %s', (OUTBOUND_ALLOW) => {
-    expect(() => loadSettings({ OUTBOUND_ALLOW })).toThrow('OUTBOUND_ALLOW');
-  });
+  it.each(['10.0.0.0/33', 'db.internal/8', 'http://db.internal', '*'])(
+    'refuses to start on %s',
+    (OUTBOUND_ALLOW) => {
+      expect(() => loadSettings({ OUTBOUND_ALLOW })).toThrow('OUTBOUND_ALLOW');
+    },
+  );
 });
 
 describe("Toolyard's own servers", () => {

@@ -27,7 +27,10 @@ export function hiddenNames({ columns }: TableNotes): string[] {
 }
 
 /** `notes` are the whole source's, by table, those of tables that are no longer chosen included. */
-export function annotate(stored: Omit<StoredTable, 'notes'>[], notes: Map<string, TableNotes>): AnnotatedTable[] {
+export function annotate(
+  stored: Omit<StoredTable, 'notes'>[],
+  notes: Map<string, TableNotes>,
+): AnnotatedTable[] {
   const hiddenByTable = new Map([...notes].map(([table, each]) => [table, hiddenNames(each)]));
   const tables = stored.map((table) => {
     const own = notes.get(table.definition.name) ?? { columns: [], joins: [] };
@@ -105,7 +108,11 @@ function inheritsHiding(
   };
 }
 
-export function patchedNotes(table: AnnotatedTable, patch: SourceTablePatch, all: AnnotatedTable[]): TableNotes {
+export function patchedNotes(
+  table: AnnotatedTable,
+  patch: SourceTablePatch,
+  all: AnnotatedTable[],
+): TableNotes {
   const columns = new Map(table.notes.columns.map((note) => [note.name, note]));
   for (const change of patch.columns ?? []) {
     requireColumns('columns', table.definition, [change.name]);
@@ -153,7 +160,10 @@ export function notesAfterRenames(before: AnnotatedTable[], now: TableDefinition
       old ? lostOne && !has(old.definition.columns, column.name) : orphans.includes(column.name),
     );
     if (suspects.length > 0)
-      changed.set(name, { joins: [], columns: suspects.map((column) => ({ name: column.name, hidden: true })) });
+      changed.set(name, {
+        joins: [],
+        columns: suspects.map((column) => ({ name: column.name, hidden: true })),
+      });
   }
   return changed;
 }

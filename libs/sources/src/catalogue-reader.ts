@@ -60,7 +60,8 @@ export class CatalogueReader {
     };
     const { connection, readCatalogue } = await this.connect(login, request);
     const { dialect, version, route } = connection;
-    const allowedMs = request.timeoutMs + (profiling?.budgetMs ?? 0) + 2 * PROFILE_TIMEOUT_MS + SILENCE_GRACE_MS;
+    const allowedMs =
+      request.timeoutMs + (profiling?.budgetMs ?? 0) + 2 * PROFILE_TIMEOUT_MS + SILENCE_GRACE_MS;
     const timer = setTimeout(() => route.wire.cut('The server did not answer in time'), allowedMs);
     try {
       route.wire.expect(MAX_BYTES);
@@ -104,14 +105,20 @@ function chooseTables<Table extends TableDefinition>(
   const byName = new Map(readable.map((table) => [table.name, table]));
   const found = wanted?.flatMap((name) => {
     const exact = byName.get(name);
-    const fits = exact ? [exact] : readable.filter(({ schema, table }) => [table, `${schema}.${table}`].includes(name));
-    if (fits.length > 1) throw invalid('tables', `${name} could be any of ${someOf(fits.map((fit) => fit.name))}`);
+    const fits = exact
+      ? [exact]
+      : readable.filter(({ schema, table }) => [table, `${schema}.${table}`].includes(name));
+    if (fits.length > 1)
+      throw invalid('tables', `${name} could be any of ${someOf(fits.map((fit) => fit.name))}`);
     if (fits.length === 0) missing.tables.push(name);
     return fits;
   });
   const chosen = [...new Set(found ?? byName.values())];
   if (chosen.length > MAX_TABLES)
-    throw invalid('schemas', `there are ${chosen.length} tables, and a source takes ${MAX_TABLES}. Choose fewer`);
+    throw invalid(
+      'schemas',
+      `there are ${chosen.length} tables, and a source takes ${MAX_TABLES}. Choose fewer`,
+    );
   return chosen;
 }
 

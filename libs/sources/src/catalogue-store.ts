@@ -63,7 +63,9 @@ const FORGET_HIDDEN_VALUES = statement(
 /** Measures new tables first, then those measured longest ago, and reads no hidden column. */
 export async function profilingOf(session: Session, sourceId: string, budgetMs: number): Promise<Profiling> {
   const ages = new Map((await session.all(BY_AGE, [sourceId])).map(({ name }, place) => [name, place]));
-  const known = new Map((await tablesOfSource(session, sourceId)).map(({ whole }) => [whole.name, whole.columns]));
+  const known = new Map(
+    (await tablesOfSource(session, sourceId)).map(({ whole }) => [whole.name, whole.columns]),
+  );
   const isHidden = (table: string, column: string): boolean =>
     known.get(table)?.some(({ name, hidden }) => hidden && name === column) ?? false;
   return {
@@ -71,7 +73,10 @@ export async function profilingOf(session: Session, sourceId: string, budgetMs: 
     plan: (tables) =>
       tables
         .toSorted((a, b) => (ages.get(a.name) ?? -1) - (ages.get(b.name) ?? -1))
-        .map((table) => ({ table, columns: table.columns.filter(({ name }) => !isHidden(table.name, name)) })),
+        .map((table) => ({
+          table,
+          columns: table.columns.filter(({ name }) => !isHidden(table.name, name)),
+        })),
   };
 }
 
@@ -98,10 +103,21 @@ export async function storeReading(
   const gone = [...missing.schemas, ...missing.tables];
   const notices = gone.length > 0 ? [`Chosen, but gone or no longer readable: ${someOf(gone)}.`] : [];
   const madeProgress = measurements.size > 0;
-  await transaction.all(MARK_READ, [sourceId, dialect, [...warnings, ...notices], tables.length, madeProgress]);
+  await transaction.all(MARK_READ, [
+    sourceId,
+    dialect,
+    [...warnings, ...notices],
+    tables.length,
+    madeProgress,
+  ]);
 }
 
-export async function storeNotes(transaction: Session, sourceId: string, name: string, notes: TableNotes): Promise<void> {
+export async function storeNotes(
+  transaction: Session,
+  sourceId: string,
+  name: string,
+  notes: TableNotes,
+): Promise<void> {
   await transaction.all(SET_NOTES, [sourceId, name, JSON.stringify(notes)]);
   await transaction.all(FORGET_HIDDEN_VALUES, [sourceId]);
 }

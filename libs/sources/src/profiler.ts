@@ -61,7 +61,9 @@ export async function measure(
 
   const aggregates = columns.flatMap(({ family }, at) => [
     `count(c${at}) AS filled${at}`,
-    ...(family === 'ordered' ? ['min', 'max'] : []).map((end) => `${syntax.asText(`${end}(c${at})`)} AS ${end}${at}`),
+    ...(family === 'ordered' ? ['min', 'max'] : []).map(
+      (end) => `${syntax.asText(`${end}(c${at})`)} AS ${end}${at}`,
+    ),
   ]);
   const selection = columns.map(({ name, family }, at) => {
     const column = syntax.quote(name);

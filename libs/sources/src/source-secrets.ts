@@ -21,7 +21,11 @@ export async function sealUrl(secretKey: string, sourceId: string, url: string):
 }
 
 /** Undefined if it was sealed with another key or for another source. */
-export async function openUrl(secretKey: string, sourceId: string, sealed: string): Promise<string | undefined> {
+export async function openUrl(
+  secretKey: string,
+  sourceId: string,
+  sealed: string,
+): Promise<string | undefined> {
   const { compactDecrypt } = await import('jose');
   const opened = await compactDecrypt(sealed, keyOf(secretKey), { keyManagementAlgorithms: ['dir'] }).catch(
     () => undefined,

@@ -3,15 +3,34 @@ import { openUrl, sealUrl } from './source-secrets.js';
 import { parseSourceUrl, withoutPassword } from './source-url.js';
 
 it.each([
-  ['postgresql://ada:p%40ss@DB.example/shop', { kind: 'postgres', password: 'p@ss', host: 'db.example', port: 5432 }],
-  ['postgres://ada:p@s#s/w?r%d@db:6543/shop/', { password: 'p@s#s/w?r%d', host: 'db', port: 6543, database: 'shop' }],
-  ['mysql+pymysql://ada@[::1]/商店?charset=utf8mb4', { kind: 'mysql', password: '', host: '::1', database: '商店' }],
+  [
+    'postgresql://ada:p%40ss@DB.example/shop',
+    { kind: 'postgres', password: 'p@ss', host: 'db.example', port: 5432 },
+  ],
+  [
+    'postgres://ada:p@s#s/w?r%d@db:6543/shop/',
+    { password: 'p@s#s/w?r%d', host: 'db', port: 6543, database: 'shop' },
+  ],
+  [
+    'mysql+pymysql://ada@[::1]/商店?charset=utf8mb4',
+    { kind: 'mysql', password: '', host: '::1', database: '商店' },
+  ],
   ['mariadb://ada:x@db?ssl-mode=VERIFY_IDENTITY', { port: 3306, database: '', tls: 'verify-full' }],
-  ['postgres://ada:x@0x7f.1/shop?sslmode=require&channel_binding=require', { host: '127.0.0.1', tls: 'require' }],
+  [
+    'postgres://ada:x@0x7f.1/shop?sslmode=require&channel_binding=require',
+    { host: '127.0.0.1', tls: 'require' },
+  ],
 ])('reads %s', (url, parts) => expect(parseSourceUrl(url)).toMatchObject(parts));
 
 it.each([
-  ...['host=/var/run', 'hostaddr=10.0.0.1', 'port=6379', 'options=-c%20role=x', 'sslrootcert=/etc/passwd', 'sslkey=k']
+  ...[
+    'host=/var/run',
+    'hostaddr=10.0.0.1',
+    'port=6379',
+    'options=-c%20role=x',
+    'sslrootcert=/etc/passwd',
+    'sslkey=k',
+  ]
     .concat('socketPath=/s', 'multipleStatements=true', 'ssl={"ca":"x"}')
     .map((parameter) => `postgres://ada:hunter2@db/shop?${parameter}`),
   'postgres://ada:hunter2@%2Fvar%2Frun/shop',

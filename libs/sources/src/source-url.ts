@@ -82,7 +82,10 @@ function tlsModeOf(parameters: URLSearchParams): TlsMode | undefined {
     if (IGNORED_PARAMETERS.has(name)) continue;
     if (!TLS_PARAMETERS.has(name)) {
       const advice = /cert|ca$/.test(name) ? ', and a certificate goes in ca_certificate' : '';
-      throw invalid('url', `the parameter ${parameter.slice(0, 40)} is not supported. Only sslmode is${advice}`);
+      throw invalid(
+        'url',
+        `the parameter ${parameter.slice(0, 40)} is not supported. Only sslmode is${advice}`,
+      );
     }
     const word = value.toLowerCase().replace('_', '-');
     mode = TLS_MODES.find((known) => known === word) ?? TLS_ALIASES.get(word);

@@ -34,13 +34,21 @@ const SET_CONNECTION = statement(
   `UPDATE sources SET kind = $2, address = $3, sealed_url = $4, ca_certificate = $5, schemas = $6, tables = $7,
      session_settings = $8 WHERE id = $1`,
 );
-const DESCRIBE = statement('UPDATE sources SET name = $2, description = $3, revision = revision + 1 WHERE id = $1');
+const DESCRIBE = statement(
+  'UPDATE sources SET name = $2, description = $3, revision = revision + 1 WHERE id = $1',
+);
 const TOUCH = statement('UPDATE sources SET revision = revision + 1 WHERE id = $1');
 const MARK_FAILED = statement('UPDATE sources SET refresh_error = $2 WHERE id = $1');
 const DELETE = statement('DELETE FROM sources WHERE id = $1');
 
 /** What decides which tables are read, and how. */
-function connectionOf({ sealed_url, ca_certificate, schemas, tables, session_settings }: SourceRecord): string {
+function connectionOf({
+  sealed_url,
+  ca_certificate,
+  schemas,
+  tables,
+  session_settings,
+}: SourceRecord): string {
   return JSON.stringify([sealed_url, ca_certificate, schemas, tables, session_settings]);
 }
 
@@ -74,14 +82,22 @@ export class Sources {
   async retest(id: string): Promise<SourceTest> {
     const source = await this.get(id);
     const login = await loginOf(source, this.secretKey);
-    return summaryOf(login, await this.reader.read(login, login.kind === 'mysql' ? { schemas: source.schemas } : {}));
+    return summaryOf(
+      login,
+      await this.reader.read(login, login.kind === 'mysql' ? { schemas: source.schemas } : {}),
+    );
   }
 
   async create(workspaceId: string, request: NewSource): Promise<SourceRecord> {
     const id = newId();
     const login = withCertificate(parseSourceUrl(request.url), request.ca_certificate);
     const reading = requireChosen(await this.read(id, login, request));
-    const connection = connectionValues(login, await sealUrl(this.secretKey, id, request.url), request, reading);
+    const connection = connectionValues(
+      login,
+      await sealUrl(this.secretKey, id, request.url),
+      request,
+      reading,
+    );
     return this.change(id, request.name, async (transaction) => {
       const { name, description } = request;
       await transaction.all(INSERT, [id, ...connection, workspaceId, name, description, reading.dialect]);
@@ -91,7 +107,8 @@ export class Sources {
 
   async update(id: string, { name, description, ...patch }: SourcePatch): Promise<SourceRecord> {
     const source = await this.get(id);
-    const reconnect = Object.keys(patch).length > 0 ? await this.prepareReconnection(source, patch) : undefined;
+    const reconnect =
+      Object.keys(patch).length > 0 ? await this.prepareReconnection(source, patch) : undefined;
     return this.change(id, name, async (transaction) => {
       const current = found(await transaction.first(LOCK, [id]));
       if (reconnect && connectionOf(current) !== connectionOf(source))
@@ -157,7 +174,12 @@ export class Sources {
     };
   }
 
-  private async read(id: string, login: Login, choice: Choice, profilingMs = REQUEST_PROFILING_MS): Promise<Reading> {
+  private async read(
+    id: string,
+    login: Login,
+    choice: Choice,
+    profilingMs = REQUEST_PROFILING_MS,
+  ): Promise<Reading> {
     return this.reader.read(login, choice, await profilingOf(this.database, id, profilingMs));
   }
 

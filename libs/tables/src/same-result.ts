@@ -100,5 +100,7 @@ function isSorted(column: Column): boolean {
 
 function compare(left: unknown, right: unknown): number {
   const isNumeric = numeral(left) !== undefined && numeral(right) !== undefined;
-  return Math.sign(isNumeric ? Number(left) - Number(right) : String(left).localeCompare(String(right), 'en'));
+  return Math.sign(
+    isNumeric ? Number(left) - Number(right) : String(left).localeCompare(String(right), 'en'),
+  );
 }

@@ -29,7 +29,8 @@ export const suite = consoleSuite(() => ({
     MAX_QUERY_CHARS: '20',
     MAX_DOCUMENT_MB: '1',
     JWT_SECRET,
-    JWT_WORKSPACE_CLAIM: 'org', OUTBOUND_ALLOW: '127.0.0.1',
+    JWT_WORKSPACE_CLAIM: 'org',
+    OUTBOUND_ALLOW: '127.0.0.1',
   },
   config: { image_model: { base_url: `${images.url}/v1`, api_key: 'key', model: 'painter' } },
 }));

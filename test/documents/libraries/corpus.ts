@@ -15,12 +15,17 @@ describe('a library', () => {
     const { libraries } = new Toolyard({ url: cluster.url, token: user.key });
     const { id } = await libraries.create({ name: ' Policies ', description: 'How we work' });
     await expect(libraries.create({ name: 'POLICIES' })).rejects.toMatchObject({ code: 'library_exists' });
-    expect(await libraries.update(id, { name: 'HR' })).toMatchObject({ name: 'HR', description: 'How we work' });
+    expect(await libraries.update(id, { name: 'HR' })).toMatchObject({
+      name: 'HR',
+      description: 'How we work',
+    });
     const files = ['a/cafe\u0301.md', 'b/café.md'].map((name) => new File([name], name));
     const { items } = await libraries.documents.upload(id, files);
     expect(items.map(({ filename }) => filename)).toEqual(['a/café.md', 'b/café.md']);
     expect((await libraries.documents.list(id, { search: 'B/CAFE\u0301' })).items).toHaveLength(1);
-    await expect(libraries.documents.upload(id, files, { if_exists: 'keep' })).rejects.toMatchObject({ status: 400 });
+    await expect(libraries.documents.upload(id, files, { if_exists: 'keep' })).rejects.toMatchObject({
+      status: 400,
+    });
 
     const own = await Library.of(user, DESK);
     expect((await libraries.list()).items).toMatchObject([{ id }]);
@@ -48,7 +53,10 @@ describe('a library', () => {
 
     const { passages, result } = await search(spread, QUESTION);
     const [{ upload_time }] = await products.documents();
-    expect(passages).toMatchObject([{ library: 'Products', library_id: products.id, upload_time }, { library: 'Suppliers' }]);
+    expect(passages).toMatchObject([
+      { library: 'Products', library_id: products.id, upload_time },
+      { library: 'Suppliers' },
+    ]);
     expect(result).toContain(`(library Products, uploaded ${upload_time.slice(0, 10)})`);
     expect(JSON.stringify(await products.graph())).not.toContain('Port Halden');
   });
@@ -86,8 +94,13 @@ describe('a library', () => {
 
     const own = await Library.of(user);
     bodyOf(await user.post(`${own.path}/documents`, { file_ids }));
-    await library.upload(Object.fromEntries(Object.entries(files).map(([name, bytes]) => [`old/${name}`, bytes])));
-    expect([await own.settled(), await library.settled()]).toMatchObject([{ completed: 2 }, { completed: 4 }]);
+    await library.upload(
+      Object.fromEntries(Object.entries(files).map(([name, bytes]) => [`old/${name}`, bytes])),
+    );
+    expect([await own.settled(), await library.settled()]).toMatchObject([
+      { completed: 2 },
+      { completed: 4 },
+    ]);
     expect(extractions()).toBe(asked);
     for (const id of file_ids) await user.delete(`${library.path}/documents/${id}`);
     expect(await answers()).toEqual(expected);
@@ -106,7 +119,11 @@ describe('a library', () => {
     }
     const list = (input: object) => user.invoke('list_documents', input);
     const first = await list({});
-    expect(first).toMatchObject({ document_count: 60, truncated: true, message: expect.stringContaining('offset 50') });
+    expect(first).toMatchObject({
+      document_count: 60,
+      truncated: true,
+      message: expect.stringContaining('offset 50'),
+    });
     expect([first.documents.length, (await list({ offset: 50 })).documents.length]).toEqual([50, 10]);
     expect((await list({ library: 'notes', search: '-59' })).documents).toMatchObject([{ library: 'Notes' }]);
     expect(await list({ library: 'Other' })).toMatchObject({ error: 'unknown_library' });

@@ -9,7 +9,9 @@ const PAY = { 'pay.md': '# Pay\n\nTamsin Okoro earns 91000 a year.' };
 describe("a team's library", () => {
   test("is searched by every member, and a conversation's documents by its user alone", async () => {
     const { owner, editor, viewer } = await team();
-    const library = await Library.named(editor, 'HR', { 'staff.md': '# Staff\n\nTamsin Okoro leads the team.' });
+    const library = await Library.named(editor, 'HR', {
+      'staff.md': '# Staff\n\nTamsin Okoro leads the team.',
+    });
     const own = await Library.of(viewer, PAY);
     expect((await search(viewer, 'Tamsin Okoro', { conversation: own.id })).passages).toHaveLength(2);
     expect(JSON.stringify(await search(owner, 'Tamsin Okoro'))).not.toContain('91000');
@@ -27,32 +29,37 @@ describe("a team's library", () => {
       viewer.upload(`${library.path}/documents`, PARKING),
     ]);
     expect(replies.map(({ status }) => status)).toEqual([404, 404, 404, 404, 404, 403]);
-    expect(await owner.invoke('generate_mindmap', { document_ids: [secret.file_id] })).toMatchObject({ error: 'unknown_documents' });
+    expect(await owner.invoke('generate_mindmap', { document_ids: [secret.file_id] })).toMatchObject({
+      error: 'unknown_documents',
+    });
   });
 
-  test.each(['deleted', 'replaced', 'deleted with its library'])("a document that is %s leaves every member's history and map", async (how) => {
-    const { editor, viewer } = await team();
-    await Library.named(editor, 'Site', PARKING);
-    const library = await Library.named(editor, 'HR', PAY);
-    const [{ file_id }] = await library.documents();
-    const conversation_id = await viewer.createConversation();
-    for (const query of ['garage', 'Tamsin Okoro', 'Map it']) await viewer.ask(query, { conversation_id });
-    const held = async () => {
-      await viewer.ask('garage', { conversation_id });
-      const map = bodyOf(await viewer.get(`/api/conversations/${conversation_id}/mindmap`));
-      return [JSON.stringify(model.requests.at(-1)!.body), map.mindmap_content];
-    };
-    for (const text of await held()) expect(text).toContain('91000');
+  test.each(['deleted', 'replaced', 'deleted with its library'])(
+    "a document that is %s leaves every member's history and map",
+    async (how) => {
+      const { editor, viewer } = await team();
+      await Library.named(editor, 'Site', PARKING);
+      const library = await Library.named(editor, 'HR', PAY);
+      const [{ file_id }] = await library.documents();
+      const conversation_id = await viewer.createConversation();
+      for (const query of ['garage', 'Tamsin Okoro', 'Map it']) await viewer.ask(query, { conversation_id });
+      const held = async () => {
+        await viewer.ask('garage', { conversation_id });
+        const map = bodyOf(await viewer.get(`/api/conversations/${conversation_id}/mindmap`));
+        return [JSON.stringify(model.requests.at(-1)!.body), map.mindmap_content];
+      };
+      for (const text of await held()) expect(text).toContain('91000');
 
-    if (how === 'replaced') {
-      await library.upload({ 'pay.md': '# Pay\n\nIt is private.' });
-      await library.settled();
-    } else await editor.delete(how === 'deleted' ? `${library.path}/documents/${file_id}` : library.path);
-    for (const text of await held()) {
-      expect(text).not.toContain('91000');
-      expect(text).toContain('closes at dusk');
-    }
-  });
+      if (how === 'replaced') {
+        await library.upload({ 'pay.md': '# Pay\n\nIt is private.' });
+        await library.settled();
+      } else await editor.delete(how === 'deleted' ? `${library.path}/documents/${file_id}` : library.path);
+      for (const text of await held()) {
+        expect(text).not.toContain('91000');
+        expect(text).toContain('closes at dusk');
+      }
+    },
+  );
 
   test("has a mind map that editors make, and a viewer's turn leaves alone", async () => {
     const { editor, viewer } = await team();

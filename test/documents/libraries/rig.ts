@@ -23,16 +23,24 @@ afterAll(() => Promise.all([cluster.stop(), model.stop()]));
 beforeEach(() => {
   holds.clear();
   model.requests.length = model.embeddingRequests.length = 0;
-  model.embed = (texts) => texts.map((text) => (/holiday|leave/i.test(text) ? [1, 0] : text.includes('\n') ? [0, 1] : [0, -1]));
+  model.embed = (texts) =>
+    texts.map((text) => (/holiday|leave/i.test(text) ? [1, 0] : text.includes('\n') ? [0, 1] : [0, -1]));
   model.script = (request) => {
     const { query, round, results, tools } = request;
     if (isExtraction(request)) {
       const waits = [...holds].flatMap(([words, hold]) => (query.includes(words) ? [hold] : []));
       return { text: [...waits, '{"entities": [], "relationships": []}'] };
     }
-    if (tools.length === 0) return `# Map\n## ${query.trim().split('\n').findLast((line) => !line.startsWith('<'))}\n`;
+    if (tools.length === 0)
+      return `# Map\n## ${query
+        .trim()
+        .split('\n')
+        .findLast((line) => !line.startsWith('<'))}\n`;
     if (!tools.includes('query_knowledge_graph')) return 'No documents.';
-    const call = query === 'Map it' ? { name: 'generate_mindmap' } : { name: 'query_knowledge_graph', arguments: { query } };
+    const call =
+      query === 'Map it'
+        ? { name: 'generate_mindmap' }
+        : { name: 'query_knowledge_graph', arguments: { query } };
     return round === 1 ? { calls: [call] } : JSON.stringify(results);
   };
 });
@@ -63,7 +71,11 @@ export async function team() {
   await cluster.sql("INSERT INTO workspaces (id, name) VALUES ($1, 'Team')", [id]);
   const join = async (role: string) => {
     const user = await cluster.createUser();
-    await cluster.sql('INSERT INTO members (workspace_id, user_id, role) VALUES ($1, $2, $3)', [id, user.id, role]);
+    await cluster.sql('INSERT INTO members (workspace_id, user_id, role) VALUES ($1, $2, $3)', [
+      id,
+      user.id,
+      role,
+    ]);
     return new Member(user, id);
   };
   const [owner, editor, viewer] = await Promise.all([join('owner'), join('editor'), join('viewer')]);
@@ -71,7 +83,11 @@ export async function team() {
 }
 
 /** With no conversation, unless one is given. */
-export async function search(user: Caller, query: string, { mode = 'mix', conversation = undefined as string | undefined } = {}) {
+export async function search(
+  user: Caller,
+  query: string,
+  { mode = 'mix', conversation = undefined as string | undefined } = {},
+) {
   const result = await user.invoke('query_knowledge_graph', { query, mode }, conversation);
   const passages: any[] = result.raw_data?.chunks ?? [];
   return { ...result, passages, text: passages.map(({ content }) => content).join('\n') };

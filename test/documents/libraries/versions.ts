@@ -6,7 +6,8 @@ async function policies() {
   const user = await cluster.createUser();
   const library = await Library.named(user, 'HR', leave(20));
   const [first] = await library.documents();
-  const files = async () => (await cluster.sql('SELECT FROM files WHERE workspace_id = $1', [user.id])).length;
+  const files = async () =>
+    (await cluster.sql('SELECT FROM files WHERE workspace_id = $1', [user.id])).length;
   return { user, library, first, files, found: () => search(user, 'days of leave') };
 }
 

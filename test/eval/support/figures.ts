@@ -77,10 +77,14 @@ const isNumeric = (cell: unknown) => /^-?\d+(\.\d+)?$/.test(String(cell));
 
 function* trials({ question, result }: Answered, language: Language) {
   const { columns, rows } = result;
-  const column = columns.findLastIndex((_, index) => rows.length > 0 && rows.every((row) => isNumeric(row[index])));
+  const column = columns.findLastIndex(
+    (_, index) => rows.length > 0 && rows.every((row) => isNumeric(row[index])),
+  );
   if (column < 0) return;
   const values = rows.map((row) => Number(row[column]));
-  const labels = rows.map((row) => String(row.find((_, index) => index !== column) ?? (language === 'en' ? 'the answer' : '结果')));
+  const labels = rows.map((row) =>
+    String(row.find((_, index) => index !== column) ?? (language === 'en' ? 'the answer' : '结果')),
+  );
   const grounds = () => ({
     results: [{ callId: 'call', shown: JSON.stringify(result) }],
     citations: [],
@@ -94,7 +98,8 @@ function* trials({ question, result }: Answered, language: Language) {
     const told = values.slice(0, ROWS_TOLD);
     const spellings = told.map((value) => random.pick(SPELLINGS[language].filter((spell) => spell(value))));
     const figures = told.map((value, row) => spellings[row]!(value) as string);
-    const write = (all: string[]) => opening + all.map((figure, row) => line(labels[row]!, figure, row)).join('');
+    const write = (all: string[]) =>
+      opening + all.map((figure, row) => line(labels[row]!, figure, row)).join('');
     yield { kind: 'right', flagged: traceFigures(write(figures), grounds).map(({ traced }) => !traced) };
 
     const row = Math.floor(random.next() * told.length);
@@ -105,7 +110,12 @@ function* trials({ question, result }: Answered, language: Language) {
     if (text === figures[row] || COMMON.some((spell) => spell(told[row]!) === text)) continue;
     const start = write(figures.with(row, '\0')).indexOf('\0');
     const found = traceFigures(write(figures.with(row, text)), grounds);
-    yield { kind, flagged: [found.some((figure) => !figure.traced && figure.start >= start && figure.start < start + text.length)] };
+    yield {
+      kind,
+      flagged: [
+        found.some((figure) => !figure.traced && figure.start >= start && figure.start < start + text.length),
+      ],
+    };
   }
 }
 
@@ -118,10 +128,12 @@ export function evaluateFigures(answered: Answered[], heldOut = true) {
   const chosen = answered.filter(({ db }) => HELD_OUT.includes(db) === heldOut);
   const byLanguage = (['en', 'zh'] as const).map((language) => {
     const all = chosen.flatMap((each) => [...trials(each, language)]);
-    const flags = (wanted: (kind: string) => boolean) => share(all.filter(({ kind }) => wanted(kind)).flatMap(({ flagged }) => flagged));
+    const flags = (wanted: (kind: string) => boolean) =>
+      share(all.filter(({ kind }) => wanted(kind)).flatMap(({ flagged }) => flagged));
     const [right, corrupted] = [flags((kind) => kind === 'right'), flags((kind) => kind !== 'right')];
     console.log(`Figures flagged (${language}): ${corrupted.text} corrupted, ${right.text} right`);
-    for (const name of Object.keys(CORRUPTIONS)) console.log(`  ${name}: ${flags((kind) => kind === name).text}`);
+    for (const name of Object.keys(CORRUPTIONS))
+      console.log(`  ${name}: ${flags((kind) => kind === name).text}`);
     return corrupted.percent >= 95 && right.percent <= 2;
   });
   return byLanguage.every(Boolean);

@@ -12,5 +12,6 @@ export const tour: Tour = async (owner, cluster, contract) => {
   await colleague.post('/api/invitations/sign-up', { code, name: 'Grace' });
   await owner.request('PUT', `${workspace}/members/${colleague.id}`, { role: 'editor' });
   for (const path of ['', '/members', '/invitations']) await owner.get(workspace + path);
-  for (const path of [`/invitations/${id}`, `/members/${colleague.id}`, '']) await owner.delete(workspace + path);
+  for (const path of [`/invitations/${id}`, `/members/${colleague.id}`, ''])
+    await owner.delete(workspace + path);
 };

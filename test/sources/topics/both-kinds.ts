@@ -1,7 +1,16 @@
 import { Redis } from 'ioredis';
 import { beforeAll, describe, expect, it } from 'vitest';
 import type { SourceDatabase } from '../../support/source-databases.js';
-import { cluster, type Connected, connected, createShop, type Kind, running, SLOW, withParts } from './rig.js';
+import {
+  cluster,
+  type Connected,
+  connected,
+  createShop,
+  type Kind,
+  running,
+  SLOW,
+  withParts,
+} from './rig.js';
 
 describe.each<Kind>(['postgres', 'mysql'])('a %s source', (kind) => {
   const prefix = kind === 'postgres' ? 'public.' : '';
@@ -32,7 +41,9 @@ describe.each<Kind>(['postgres', 'mysql'])('a %s source', (kind) => {
       primary_key: ['id'],
       foreign_keys: [{ columns: ['customer_id'], table: `${prefix}customers`, references: ['id'] }],
     });
-    const stored = await cluster.sql('SELECT name, profile FROM source_tables WHERE source_id = $1', [shop.source.id]);
+    const stored = await cluster.sql('SELECT name, profile FROM source_tables WHERE source_id = $1', [
+      shop.source.id,
+    ]);
     expect(stored.find(({ name }) => name.endsWith('orders')).profile).toEqual(
       expect.arrayContaining([
         expect.objectContaining({ name: 'status', values: ['PAID', 'CANCELLED'], complete: true }),
@@ -49,7 +60,9 @@ describe.each<Kind>(['postgres', 'mysql'])('a %s source', (kind) => {
     await database.sql(body.error.details.sql.replaceAll('toolyard_reader', reader));
     const url = withParts(database.url, { username: reader, password: 'choose one' });
     expect((await shop.user.post('/api/sources/test', { url })).body.tables).toHaveLength(5);
-    await database.sql(kind === 'postgres' ? `DROP OWNED BY ${reader}; DROP ROLE ${reader}` : `DROP USER ${reader}`);
+    await database.sql(
+      kind === 'postgres' ? `DROP OWNED BY ${reader}; DROP ROLE ${reader}` : `DROP USER ${reader}`,
+    );
   });
 
   it('runs joins, CTEs and windows over a table with a hidden column', async () => {
@@ -65,9 +78,9 @@ describe.each<Kind>(['postgres', 'mysql'])('a %s source', (kind) => {
     expect((await shop.run('SELECT * FROM customers c')).columns).toEqual(['id', 'name', 'region']);
     expect((await shop.run('SELECT * FROM contacts')).columns).toEqual(['id', 'name']);
     expect(await shop.rows('WITH payroll AS (SELECT 7 AS n) SELECT * FROM payroll')).toEqual([[7]]);
-    expect(await shop.rows('WITH customers AS (SELECT * FROM customers) SELECT * FROM customers WHERE id = 1')).toEqual([
-      [1, 'Ada', 'North'],
-    ]);
+    expect(
+      await shop.rows('WITH customers AS (SELECT * FROM customers) SELECT * FROM customers WHERE id = 1'),
+    ).toEqual([[1, 'Ada', 'North']]);
   });
 
   it('reads no hidden column and no table that was not chosen', async () => {
@@ -117,12 +130,17 @@ describe.each<Kind>(['postgres', 'mysql'])('a %s source', (kind) => {
 
   it('cuts a result at the row and size caps, and goes on working', async () => {
     for (const limit of ['', 'LIMIT 1000000000'])
-      expect(await shop.run(`SELECT a.n FROM numbers a, numbers b, numbers c, numbers d ${limit}`)).toMatchObject({
+      expect(
+        await shop.run(`SELECT a.n FROM numbers a, numbers b, numbers c, numbers d ${limit}`),
+      ).toMatchObject({
         total_rows: 50,
         truncated: true,
       });
     expect((await shop.run('SELECT n FROM numbers LIMIT 50')).truncated).toBe(false);
-    expect(await shop.run("SELECT repeat('x', 300000) FROM numbers LIMIT 20")).toMatchObject({ total_rows: 3, truncated: true });
+    expect(await shop.run("SELECT repeat('x', 300000) FROM numbers LIMIT 20")).toMatchObject({
+      total_rows: 3,
+      truncated: true,
+    });
     expect((await shop.run("SELECT repeat('x', 3000000)")).message).toContain('MAX_RESULT_MB');
     expect(await shop.rows('SELECT count(*) FROM orders')).toEqual([[3]]);
   });
@@ -141,11 +159,19 @@ describe.each<Kind>(['postgres', 'mysql'])('a %s source', (kind) => {
 
   it("keeps editors' notes through a refresh, a rename, and a time unchosen", async () => {
     const join = { columns: ['n'], table: `${prefix}orders`, references: ['id'] };
-    await shop.annotate('numbers', { description: 'Digits', columns: [{ name: 'n', description: 'Four' }], joins: [join] });
-    const wrong = await shop.user.patch(`${shop.path}/tables/${prefix}orders`, { columns: [{ name: 'nope', hidden: true }] });
+    await shop.annotate('numbers', {
+      description: 'Digits',
+      columns: [{ name: 'n', description: 'Four' }],
+      joins: [join],
+    });
+    const wrong = await shop.user.patch(`${shop.path}/tables/${prefix}orders`, {
+      columns: [{ name: 'nope', hidden: true }],
+    });
     expect(wrong.body.error.message).toContain('has no column nope');
 
-    await database.sql('DROP VIEW contacts; ALTER TABLE customers RENAME COLUMN ssn TO tax_id; ALTER TABLE orders ADD note text');
+    await database.sql(
+      'DROP VIEW contacts; ALTER TABLE customers RENAME COLUMN ssn TO tax_id; ALTER TABLE orders ADD note text',
+    );
     expect((await shop.user.post(`${shop.path}/refresh`)).body).toMatchObject({
       table_count: 3,
       warnings: [expect.stringContaining('contacts')],
@@ -156,11 +182,17 @@ describe.each<Kind>(['postgres', 'mysql'])('a %s source', (kind) => {
 
     expect((await shop.run('SELECT * FROM customers')).columns).toEqual(['id', 'name', 'region']);
     expect((await shop.table('orders')).columns.at(-1)).toMatchObject({ name: 'note', hidden: false });
-    expect(await shop.table('numbers')).toMatchObject({ description: 'Digits', columns: [{ description: 'Four' }], joins: [join] });
+    expect(await shop.table('numbers')).toMatchObject({
+      description: 'Digits',
+      columns: [{ description: 'Four' }],
+      joins: [join],
+    });
   });
 
   it('shows its password in no reply, row, job or log', async () => {
-    const wrong = await shop.user.patch(shop.path, { url: withParts(database.url, { password: `${database.password}x` }) });
+    const wrong = await shop.user.patch(shop.path, {
+      url: withParts(database.url, { password: `${database.password}x` }),
+    });
     expect(wrong.body.error.code).toBe('source_unreachable');
     const replies = [wrong.body, shop.source, (await shop.user.get('/api/sources')).body];
     const rows = await cluster.sql(`

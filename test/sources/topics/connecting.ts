@@ -15,12 +15,15 @@ describe('connecting', () => {
     database = await createShop('postgres', 'CREATE SCHEMA old; CREATE TABLE old.orders (id int)');
     user = await cluster.createUser();
   });
-  const test = async (url: string, fields = {}) => (await user.post('/api/sources/test', { url, ...fields })).body;
+  const test = async (url: string, fields = {}) =>
+    (await user.post('/api/sources/test', { url, ...fields })).body;
 
   it('tests a URL and stores nothing', async () => {
     const { dialect, tables } = await test(database.url);
     expect(dialect).toBe('PostgreSQL');
-    expect(tables).toContainEqual(expect.objectContaining({ name: 'public.contacts', kind: 'view', column_count: 3 }));
+    expect(tables).toContainEqual(
+      expect.objectContaining({ name: 'public.contacts', kind: 'view', column_count: 3 }),
+    );
     expect((await user.get('/api/sources')).body.items).toEqual([]);
   });
 
@@ -40,7 +43,10 @@ describe('connecting', () => {
     const redis = `postgres://a:b@${new URL(cluster.env.REDIS_URL).host}/c`;
     const proxied = withParts(own, { host: await tlsFront(own) });
     for (const url of [own, withParts(own, { hostname: 'localhost' }), redis, proxied])
-      expect((await test(url)).error).toMatchObject({ code: 'address_not_allowed', message: expect.stringContaining("Toolyard's own") });
+      expect((await test(url)).error).toMatchObject({
+        code: 'address_not_allowed',
+        message: expect.stringContaining("Toolyard's own"),
+      });
   });
 
   it("sends no password of the operator's for a URL that has none", async () => {
@@ -61,10 +67,13 @@ describe('connecting', () => {
 
   it('checks a certificate against its authority and the name', async () => {
     const host = await tlsFront(database.url);
-    const secure = (hostname: string, mode: string) => withParts(database.url, { host, hostname, search: `sslmode=${mode}` });
+    const secure = (hostname: string, mode: string) =>
+      withParts(database.url, { host, hostname, search: `sslmode=${mode}` });
     const trusted = { ca_certificate: certificate.cert };
     expect((await test(secure('localhost', 'verify-full'))).error.message).toContain('ca_certificate');
-    expect((await test(secure('127.0.0.1', 'verify-full'), trusted)).error.message).toContain("does not match");
+    expect((await test(secure('127.0.0.1', 'verify-full'), trusted)).error.message).toContain(
+      'does not match',
+    );
     expect((await test(secure('127.0.0.1', 'verify-ca'), trusted)).tables).toBeDefined();
     expect((await test(`${database.url}?sslmode=require`)).error.message).toContain('offers no TLS');
     const shop = await connected(secure('localhost', 'verify-full'), trusted);
@@ -73,21 +82,29 @@ describe('connecting', () => {
 
   it('names a chosen table that is unknown or ambiguous', async () => {
     expect((await test(database.url, { tables: ['nope'] })).error.message).toContain('nothing named nope');
-    expect((await test(database.url, { tables: ['orders'] })).error.message).toContain('old.orders, public.orders');
+    expect((await test(database.url, { tables: ['orders'] })).error.message).toContain(
+      'old.orders, public.orders',
+    );
     expect((await test(database.url, { schemas: ['old'] })).tables).toMatchObject([{ name: 'old.orders' }]);
   });
 
   it('takes `source` by name, and otherwise the uploads or the only source', async () => {
     const { user: owner, run, source } = await connected(database.url, { schemas: ['public'] });
-    const count = (name?: string) => owner.invoke('execute_sql', { sql: 'SELECT count(*) FROM orders', source: name });
+    const count = (name?: string) =>
+      owner.invoke('execute_sql', { sql: 'SELECT count(*) FROM orders', source: name });
     expect(await count()).toMatchObject({ rows: [[3]], source: 'shop' });
 
     const second = { url: database.url, schemas: ['old'] };
     expect((await owner.post('/api/sources', { name: 'SHOP', ...second })).status).toBe(409);
     await owner.post('/api/sources', { name: 'archive', ...second });
-    expect(await count()).toMatchObject({ error: 'source_not_found', message: expect.stringContaining('shop, archive') });
+    expect(await count()).toMatchObject({
+      error: 'source_not_found',
+      message: expect.stringContaining('shop, archive'),
+    });
     expect((await count('Archive')).rows).toEqual([[0]]);
-    expect((await user.invoke('execute_sql', { sql: 'SELECT 1', source: 'shop' })).error).toBe('source_not_found');
+    expect((await user.invoke('execute_sql', { sql: 'SELECT 1', source: 'shop' })).error).toBe(
+      'source_not_found',
+    );
 
     await owner.post('/api/agents', { name: 'narrow', source_ids: [source.id] });
     const asAgent = async (input: object) =>

@@ -22,7 +22,10 @@ async function proxyTo(url: string) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(proxy.close);
-  proxy.url = withParts(url, { port: String((server.address() as AddressInfo).port), search: 'sslmode=disable' });
+  proxy.url = withParts(url, {
+    port: String((server.address() as AddressInfo).port),
+    search: 'sslmode=disable',
+  });
   return proxy;
 }
 
@@ -38,7 +41,11 @@ describe.each<Kind>(['postgres', 'mysql'])('a %s source that fails', (kind) => {
     expect(await shop.rows('SELECT 1')).toEqual([[1]]);
 
     proxy.hangUp();
-    for (const bytes of [[68, 0, 0, 0, 6, 255, 255], [1, 0, 0, 0, 10], [84, 0, 0, 0, 4]]) {
+    for (const bytes of [
+      [68, 0, 0, 0, 6, 255, 255],
+      [1, 0, 0, 0, 10],
+      [84, 0, 0, 0, 4],
+    ]) {
       proxy.answer = (socket) => socket.end(Buffer.from(bytes));
       expect((await shop.run('SELECT 1')).error).toBe('source_unreachable');
     }
@@ -48,14 +55,21 @@ describe.each<Kind>(['postgres', 'mysql'])('a %s source that fails', (kind) => {
       message: expect.stringContaining('Nothing listens'),
     });
     expect((await shop.user.post(`${shop.path}/refresh`)).status).toBe(422);
-    expect((await shop.user.get(shop.path)).body).toMatchObject({ table_count: 5, refresh_error: expect.any(String) });
+    expect((await shop.user.get(shop.path)).body).toMatchObject({
+      table_count: 5,
+      refresh_error: expect.any(String),
+    });
   });
 });
 
 it('a silent source gets few connections, and holds up neither uploads nor other sources', async () => {
   const database = await createShop('postgres');
   const proxy = await proxyTo(database.url);
-  const [silent, healthy, uploader] = await Promise.all([connected(proxy.url), connected(database.url), cluster.createUser()]);
+  const [silent, healthy, uploader] = await Promise.all([
+    connected(proxy.url),
+    connected(database.url),
+    cluster.createUser(),
+  ]);
   await uploader.importTable('t.csv', 'n\n1\n');
   proxy.answer = () => {};
   proxy.accepted = 0;

@@ -21,7 +21,9 @@ describe('MySQL and MariaDB', () => {
        CREATE VIEW wipes AS SELECT wipe() AS n;`,
     );
     await database.sql(`GRANT ALL ON ${database.name}.* TO ${database.name}`);
-    shop = await connected(database.url, { tables: ['customers', 'orders', 'exact', 'numbers', 'wipes', '订单'] });
+    shop = await connected(database.url, {
+      tables: ['customers', 'orders', 'exact', 'numbers', 'wipes', '订单'],
+    });
   });
 
   it('gives exact values', async () => {
@@ -52,8 +54,12 @@ describe('MySQL and MariaDB', () => {
 
   it("reads a TIMESTAMP in the turn's zone, and says when that is only roughly", async () => {
     const inZone = async (timezone: string) =>
-      (await shop.user.ask('/execute_sql {"sql": "SELECT at FROM exact"}', { timezone })).tool_calls[0].result;
-    expect(await inZone('Asia/Shanghai')).toMatchObject({ rows: [['2025-07-01T07:30:00.12+08:00']], hints: [] });
+      (await shop.user.ask('/execute_sql {"sql": "SELECT at FROM exact"}', { timezone })).tool_calls[0]
+        .result;
+    expect(await inZone('Asia/Shanghai')).toMatchObject({
+      rows: [['2025-07-01T07:30:00.12+08:00']],
+      hints: [],
+    });
     const berlin = await inZone('Europe/Berlin');
     expect(Date.parse(berlin.rows[0][0])).toBe(Date.parse('2025-06-30T23:30:00.12Z'));
     expect(berlin.hints).toEqual([expect.stringContaining('all year round')]);
@@ -64,9 +70,12 @@ describe('MySQL and MariaDB', () => {
     ['SELECT count(*) FROM orders WHERE status = 0', 'forced into another type'],
     ['SELECT status, max(amount) FROM orders', 'GROUP BY'],
     ['SELECT sum("amount") FROM orders', 'is text'],
-    ["SELECT name || region FROM customers", 'CONCAT'],
+    ['SELECT name || region FROM customers', 'CONCAT'],
     ["SELECT length(group_concat(repeat('x', 20000))) FROM numbers", 'incomplete'],
-    ['WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 100500) SELECT count(*) FROM r', /incomplete|aborted/],
+    [
+      'WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 100500) SELECT count(*) FROM r',
+      /incomplete|aborted/,
+    ],
     ["SELECT date_trunc('month', placed) FROM orders", 'DATE_FORMAT'],
     ['SELECT amount::int FROM orders', 'CAST'],
     ['SELECT id，status FROM orders', 'ASCII'],
@@ -78,7 +87,9 @@ describe('MySQL and MariaDB', () => {
   });
 
   it('passes on other warnings', async () => {
-    expect((await shop.run('SELECT sum(amount / (id - 1)) FROM orders')).hints).toEqual([expect.stringContaining('Division by 0')]);
+    expect((await shop.run('SELECT sum(amount / (id - 1)) FROM orders')).hints).toEqual([
+      expect.stringContaining('Division by 0'),
+    ]);
   });
 
   it.each([
@@ -93,7 +104,10 @@ describe('MySQL and MariaDB', () => {
     ["SELECT timestampdiff(DAY, min(placed), max(placed)) + cast('1.5' AS decimal(3, 1)) FROM orders", 2.5],
     ["SELECT trim(LEADING 'P' FROM status) FROM orders WHERE id = 1", 'AID'],
     ["SELECT sum(n) FROM json_table('[1, 2]', '$[*]' COLUMNS (n int PATH '$')) j", 3],
-    ['WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 2000) SELECT count(*) FROM r', 2000],
+    [
+      'WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 2000) SELECT count(*) FROM r',
+      2000,
+    ],
     ['(SELECT id FROM orders ORDER BY id DESC LIMIT 1) UNION ALL (SELECT 0 FROM dual WHERE false)', 3],
     ['SELECT count(*) FROM orders a STRAIGHT_JOIN orders b USE INDEX (PRIMARY) ON a.id <=> b.id', 3],
   ])('runs %s', async (sql, value) => expect(await shop.rows(sql)).toEqual([[value]]));
@@ -134,14 +148,17 @@ describe('MySQL and MariaDB', () => {
     expect(await database.sql('SELECT * FROM payroll')).toHaveLength(1);
   });
 
-  it.skipIf(process.env.TEST_MYSQL_URL)('checks a certificate against its authority and the name', async () => {
-    const test = async (hostname: string, mode: string, ca_certificate?: string) => {
-      const url = withParts(database.url, { hostname, search: `sslmode=${mode}` });
-      return (await shop.user.post('/api/sources/test', { url, ca_certificate })).body.error?.message;
-    };
-    expect(await test('localhost', 'verify-full', certificate.cert)).toBeUndefined();
-    expect(await test('127.0.0.1', 'disable')).toBeUndefined();
-    expect(await test('localhost', 'verify-full')).toContain('ca_certificate');
-    expect(await test('127.0.0.1', 'verify-full', certificate.cert)).toContain('does not match');
-  });
+  it.skipIf(process.env.TEST_MYSQL_URL)(
+    'checks a certificate against its authority and the name',
+    async () => {
+      const test = async (hostname: string, mode: string, ca_certificate?: string) => {
+        const url = withParts(database.url, { hostname, search: `sslmode=${mode}` });
+        return (await shop.user.post('/api/sources/test', { url, ca_certificate })).body.error?.message;
+      };
+      expect(await test('localhost', 'verify-full', certificate.cert)).toBeUndefined();
+      expect(await test('127.0.0.1', 'disable')).toBeUndefined();
+      expect(await test('localhost', 'verify-full')).toContain('ca_certificate');
+      expect(await test('127.0.0.1', 'verify-full', certificate.cert)).toContain('does not match');
+    },
+  );
 });

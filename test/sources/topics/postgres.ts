@@ -20,7 +20,9 @@ describe('PostgreSQL', () => {
        CREATE SEQUENCE counter; GRANT ALL ON counter TO PUBLIC;
        CREATE VIEW counts AS SELECT nextval('counter') AS n;`,
     );
-    await database.sql(`ALTER ROLE ${database.name} SET DateStyle = 'German'; ALTER ROLE ${database.name} SET standard_conforming_strings = off`);
+    await database.sql(
+      `ALTER ROLE ${database.name} SET DateStyle = 'German'; ALTER ROLE ${database.name} SET standard_conforming_strings = off`,
+    );
     shop = await connected(database.url, { tables: ['customers', 'orders', 'Exact', 'renamed', 'counts'] });
     await shop.annotate('customers', { columns: [{ name: 'ssn', hidden: true }] });
   });
@@ -42,7 +44,9 @@ describe('PostgreSQL', () => {
 
   it("reads times in the turn's zone, and the next caller's in their own", async () => {
     const sql = 'SELECT at::date FROM "Exact"';
-    const turn = await shop.user.ask(`/execute_sql ${JSON.stringify({ sql })}`, { timezone: 'Asia/Shanghai' });
+    const turn = await shop.user.ask(`/execute_sql ${JSON.stringify({ sql })}`, {
+      timezone: 'Asia/Shanghai',
+    });
     expect(turn.tool_calls[0].result.rows).toEqual([['2025-07-01']]);
     expect(await shop.rows(sql)).toEqual([['2025-06-30']]);
   });
@@ -80,7 +84,9 @@ describe('PostgreSQL', () => {
   });
 
   it('points at a mistake in the statement as the model wrote it', async () => {
-    expect((await shop.run("SELECT '😀' FROM customers WHERE regoin = 1")).message).toContain('at character 33: regoin = 1');
+    expect((await shop.run("SELECT '😀' FROM customers WHERE regoin = 1")).message).toContain(
+      'at character 33: regoin = 1',
+    );
     expect((await shop.run('SELECT * FROM Exact')).message).toContain('They are: public."Exact"');
   });
 });

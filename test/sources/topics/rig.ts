@@ -6,7 +6,11 @@ import { afterAll, beforeAll, expect } from 'vitest';
 import { bodyOf } from '../../support/caller.js';
 import { type Cluster, startCluster } from '../../support/cluster.js';
 import { type Mariadb, startMariadb } from '../../support/mariadb.js';
-import { createMysqlSource, createPostgresSource, type SourceDatabase } from '../../support/source-databases.js';
+import {
+  createMysqlSource,
+  createPostgresSource,
+  type SourceDatabase,
+} from '../../support/source-databases.js';
 
 export type Kind = 'postgres' | 'mysql';
 export const JWT_SECRET = 'a secret of more than thirty-two characters';
@@ -99,7 +103,9 @@ export async function connected(url: string, fields: object = {}) {
       return items.find((table: any) => table.name.replace(/^public\./, '') === name);
     },
     async annotate(name: string, patch: object) {
-      return bodyOf(await user.patch(`${path}/tables/${source.kind === 'postgres' ? 'public.' : ''}${name}`, patch));
+      return bodyOf(
+        await user.patch(`${path}/tables/${source.kind === 'postgres' ? 'public.' : ''}${name}`, patch),
+      );
     },
   };
 }

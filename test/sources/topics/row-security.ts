@@ -7,7 +7,9 @@ import { cluster, connected, createShop, JWT_SECRET } from './rig.js';
 const session_settings = { 'app.customer_id': 'customer_id' };
 
 async function member(sub: string, claims: object) {
-  const jwt = new SignJWT({ sub, org: 'saas', ...claims }).setProtectedHeader({ alg: 'HS256' }).setExpirationTime('1h');
+  const jwt = new SignJWT({ sub, org: 'saas', ...claims })
+    .setProtectedHeader({ alg: 'HS256' })
+    .setExpirationTime('1h');
   return new Caller(cluster.url, await jwt.sign(Buffer.from(JWT_SECRET)));
 }
 
@@ -38,10 +40,12 @@ describe('row security', () => {
     source = bodyOf(await owner.post('/api/sources', { name: 'shop', url: database.url, session_settings }));
   });
 
-  it("shows each caller their own rows, on connections that they share", async () => {
+  it('shows each caller their own rows, on connections that they share', async () => {
     const callers = Array.from({ length: 12 }, (_, at) => (at % 2 ? lei : ada));
     const results = await Promise.all(callers.map((caller) => run(caller, 'SELECT sum(amount) FROM orders')));
-    expect(results.map(({ rows }) => rows[0][0])).toEqual(callers.map((caller) => (caller === ada ? 30.3 : 5)));
+    expect(results.map(({ rows }) => rows[0][0])).toEqual(
+      callers.map((caller) => (caller === ada ? 30.3 : 5)),
+    );
     expect((await run(lei, 'SELECT id FROM filtered')).rows).toEqual([[3]]);
   });
 
@@ -51,7 +55,7 @@ describe('row security', () => {
     expect((await run(odd, 'SELECT count(*) FROM orders')).rows).toEqual([[0]]);
   });
 
-  it("lets no statement change or read the setting", async () => {
+  it('lets no statement change or read the setting', async () => {
     for (const sql of [
       "SELECT set_config('app.customer_id', '1', true), * FROM orders",
       "SELECT * FROM pg_catalog.set_config('app.customer_id', '1', false)",
@@ -64,12 +68,17 @@ describe('row security', () => {
   });
 
   it('leaves out what would get round the policies', async () => {
-    expect(source.warnings[0]).toContain('public.copied, public.everyones, public.old_orders, public.stacked.');
+    expect(source.warnings[0]).toContain(
+      'public.copied, public.everyones, public.old_orders, public.stacked.',
+    );
     expect((await run(lei, 'SELECT * FROM everyones')).error).toBe('sql_refused');
   });
 
-  it("stores no value or count of a secured table, and tells a customer nothing of the server", async () => {
-    const [stored] = await cluster.sql("SELECT * FROM source_tables WHERE source_id = $1 AND name = 'public.orders'", [source.id]);
+  it('stores no value or count of a secured table, and tells a customer nothing of the server', async () => {
+    const [stored] = await cluster.sql(
+      "SELECT * FROM source_tables WHERE source_id = $1 AND name = 'public.orders'",
+      [source.id],
+    );
     expect(stored).toMatchObject({ profile: [], definition: { row_count: null, row_secured: true } });
     expect((await lei.get(`/api/sources/${source.id}`)).body).toMatchObject({ address: null, warnings: [] });
     const inspected = await lei.invoke('inspect_table_schema', { table_name: 'public.orders' });
@@ -94,6 +103,9 @@ describe('row security', () => {
     const tested = await owner.post('/api/sources/test', { url: database.url, session_settings });
     const result = await run(lei, 'SELECT count(*) FROM orders');
     await database.sql(undo.replace('LOGIN_NAME', database.name));
-    expect([tested.body.error.code, result.error]).toEqual(['source_too_privileged', 'source_too_privileged']);
+    expect([tested.body.error.code, result.error]).toEqual([
+      'source_too_privileged',
+      'source_too_privileged',
+    ]);
   });
 });

@@ -57,8 +57,14 @@ const WRONG: [sql: string, hint: string | RegExp][] = [
   ["SELECT count(*) FROM orders WHERE placed = '2024-03-04'", 'Nearest: 2024-03-02, 2024-03-05.'],
   ['SELECT sum(total) FROM orders WHERE id IN (1, 44)', 'id is 44. Nearest: 4.'],
 
-  [`SELECT sum(o.total) ${JOINED}`, /^sum\(o.total\) takes rows of \S*orders more than once: the join makes 5 rows out of 3/],
-  [`SELECT '总额' AS 名称, status AS s, avg(total) ${JOINED} GROUP BY s ORDER BY 3 LIMIT 1`, 'avg(total) takes'],
+  [
+    `SELECT sum(o.total) ${JOINED}`,
+    /^sum\(o.total\) takes rows of \S*orders more than once: the join makes 5 rows out of 3/,
+  ],
+  [
+    `SELECT '总额' AS 名称, status AS s, avg(total) ${JOINED} GROUP BY s ORDER BY 3 LIMIT 1`,
+    'avg(total) takes',
+  ],
   [`SELECT count(o.id) ${JOINED}`, 'count(DISTINCT'],
   [`SELECT count(*) AS order_count ${JOINED}`, /rows of \S*orders more/],
   [`SELECT o.id ${JOINED} GROUP BY o.id HAVING sum(o.total) > 25`, 'in one group'],
@@ -107,7 +113,10 @@ const WRONG_ON_POSTGRES: typeof WRONG = [
   ['SELECT sum(quantity) / count(*) FROM items', /^sum\(quantity\) \/ count\(\*\) divides one integer/],
   ["SELECT round(count(*) FILTER (WHERE status = 'PAID') / count(*) * 100.0, 1) FROM orders", 'divides'],
   ["SELECT '份额', (i.quantity/2)::numeric FROM items i", /^i.quantity\/2 divides/],
-  ['WITH n AS (SELECT count(*) AS a FROM items) SELECT a / nullif((SELECT count(*) FROM orders), 0) FROM n', 'divides'],
+  [
+    'WITH n AS (SELECT count(*) AS a FROM items) SELECT a / nullif((SELECT count(*) FROM orders), 0) FROM n',
+    'divides',
+  ],
   ['SELECT (max(placed) - min(placed)) / 7 FROM orders', 'divides'],
 ];
 
@@ -130,7 +139,10 @@ export function itHintsAtMistakes(dialect: 'PostgreSQL' | 'MySQL', run: (sql: st
     "SELECT `ID` FROM orders WHERE STATUS = 'paid'",
     "SELECT sum(quantity) / count(*), sum(IF(product = 'Green tea', 1, 0)) FROM items",
   ];
-  it.each([...RIGHT, ...(isPostgres ? RIGHT_ON_POSTGRES : rightOnMysql)])('has no hint for %s', async (sql) => {
-    expect(await run(sql)).toMatchObject({ status: 'success', hints: [] });
-  });
+  it.each([...RIGHT, ...(isPostgres ? RIGHT_ON_POSTGRES : rightOnMysql)])(
+    'has no hint for %s',
+    async (sql) => {
+      expect(await run(sql)).toMatchObject({ status: 'success', hints: [] });
+    },
+  );
 }

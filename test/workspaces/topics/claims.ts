@@ -7,12 +7,19 @@ import { cluster, createTeam, elsewhere, listed, model, withJwt } from './rig.js
 describe('a JWT that names a workspace', () => {
   it('makes one workspace and one member of many first requests at once', async () => {
     const [ann, bob] = [randomUUID(), randomUUID()];
-    const tokens = await Promise.all([ann, bob, ann, bob].map((sub, index) => withJwt({ sub, org: index < 2 ? 4711 : '4711' })));
-    const replies = await Promise.all([...tokens, ...tokens.map(elsewhere)].map((each) => each.get('/api/workspaces')));
+    const tokens = await Promise.all(
+      [ann, bob, ann, bob].map((sub, index) => withJwt({ sub, org: index < 2 ? 4711 : '4711' })),
+    );
+    const replies = await Promise.all(
+      [...tokens, ...tokens.map(elsewhere)].map((each) => each.get('/api/workspaces')),
+    );
     const [workspace] = bodyOf(replies[0]!).items;
     expect(workspace).toMatchObject({ name: '4711', external_id: '4711', role: 'viewer', personal: false });
     for (const reply of replies) expect(bodyOf(reply).items).toEqual([workspace]);
-    expect(await listed(tokens[0]!, `/api/workspaces/${workspace.id}/members`, 'role')).toEqual(['viewer', 'viewer']);
+    expect(await listed(tokens[0]!, `/api/workspaces/${workspace.id}/members`, 'role')).toEqual([
+      'viewer',
+      'viewer',
+    ]);
   });
 
   it("reaches nothing of its user's other workspaces, and no other token reaches its own", async () => {
@@ -36,14 +43,22 @@ describe('a JWT that names a workspace', () => {
     }
 
     const team = await createTeam();
-    expectRefusal(await acme.post('/api/invitations/accept', { code: (await team.invite()).code }), 403, 'forbidden');
+    expectRefusal(
+      await acme.post('/api/invitations/accept', { code: (await team.invite()).code }),
+      403,
+      'forbidden',
+    );
     expectRefusal(await acme.post('/api/workspaces', { name: 'Mine' }), 403, 'forbidden');
     const path = `/api/workspaces/${workspaces[0][0]}`;
     expectRefusal(await acme.post(`${path}/invitations`, {}), 409, 'managed_workspace');
     const added = await acme.request('PUT', `${path}/members/${team.owner.id}`, { role: 'viewer' });
     expectRefusal(added, 409, 'managed_workspace');
 
-    for (const [first, second] of [[acme, globex], [plain, acme], [acme, plain]] as const) {
+    for (const [first, second] of [
+      [acme, globex],
+      [plain, acme],
+      [acme, plain],
+    ] as const) {
       const socket = await first.socket();
       socket.send({ type: 'auth', token: second.key });
       expect(await socket.closed).toBe(4401);
@@ -73,7 +88,9 @@ describe('a JWT that names a workspace', () => {
 
   it('starts afresh once an owner has deleted the workspace, which outlives its users', async () => {
     const org = randomUUID();
-    const [first, second] = await Promise.all([1, 2].map(() => withJwt({ sub: randomUUID(), org, role: 'owner' })));
+    const [first, second] = await Promise.all(
+      [1, 2].map(() => withJwt({ sub: randomUUID(), org, role: 'owner' })),
+    );
     const table = await first!.importTable('sales.csv', SALES);
     bodyOf(await cluster.admin.delete(`/api/admin/users/${bodyOf(await first!.get('/api/me')).id}`));
     expect(await listed(second!, '/api/tables')).toEqual([table.id]);

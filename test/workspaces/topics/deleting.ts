@@ -24,7 +24,9 @@ async function tracesOf(id: string) {
 
 async function addPrivateFiles(member: Caller) {
   const conversation = await member.createConversation();
-  bodyOf(await member.upload(`/api/conversations/${conversation}/documents`, { 'notes.md': '# Notes\n\nMine.' }));
+  bodyOf(
+    await member.upload(`/api/conversations/${conversation}/documents`, { 'notes.md': '# Notes\n\nMine.' }),
+  );
   bodyOf(await member.upload('/api/images', { 'dot.png': PIXEL }));
 }
 
@@ -38,7 +40,9 @@ describe('deleting a workspace', () => {
     const { turn_id } = await socket.request({ type: 'query', query: 'Go on.', workspace_id: team.id });
     await socket.waitFor({ type: 'response' });
     const { closed } = model.requests.at(-1)!;
-    expect(await tracesOf(team.id)).toEqual(expect.arrayContaining(['files', 'tool_calls', tenantSchema(team.id)]));
+    expect(await tracesOf(team.id)).toEqual(
+      expect.arrayContaining(['files', 'tool_calls', tenantSchema(team.id)]),
+    );
 
     expect((await team.owner.delete(team.path)).status).toBe(204);
     await closed;

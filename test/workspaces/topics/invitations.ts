@@ -14,12 +14,20 @@ describe('an invitation', () => {
   it('is stored as a hash, and lets in no more than it says', async () => {
     const team = await createTeam();
     const { code } = await team.invite({ role: 'editor', max_uses: 2 });
-    expect(JSON.stringify([await cluster.sql('SELECT * FROM invitations'), cluster.logs])).not.toContain(code);
-    expect(bodyOf(await preview(code))).toMatchObject({ workspace_name: 'Finance', role: 'editor', invited_by: 'Olga' });
+    expect(JSON.stringify([await cluster.sql('SELECT * FROM invitations'), cluster.logs])).not.toContain(
+      code,
+    );
+    expect(bodyOf(await preview(code))).toMatchObject({
+      workspace_name: 'Finance',
+      role: 'editor',
+      invited_by: 'Olga',
+    });
     expect(bodyOf(await accept(team.owner, code)).role).toBe('owner');
 
     const users = await Promise.all([1, 2, 3, 4].map(() => cluster.createUser()));
-    const replies = await Promise.all(users.map((user, index) => accept(index % 2 ? elsewhere(user) : user, code)));
+    const replies = await Promise.all(
+      users.map((user, index) => accept(index % 2 ? elsewhere(user) : user, code)),
+    );
     expect(replies.map(({ body }) => body.role ?? body.error.code).sort()).toEqual([
       'editor',
       'editor',
@@ -33,9 +41,11 @@ describe('an invitation', () => {
 
   const endings: Record<string, (team: Team, maker: Caller, id: string) => Promise<unknown>> = {
     'it is revoked': (team, _maker, id) => team.owner.delete(`${team.path}/invitations/${id}`),
-    'it expires': (_team, _maker, id) => cluster.sql('UPDATE invitations SET expires_at = now() WHERE id = $1', [id]),
+    'it expires': (_team, _maker, id) =>
+      cluster.sql('UPDATE invitations SET expires_at = now() WHERE id = $1', [id]),
     'its maker is removed': (team, maker) => team.remove(maker),
-    'its maker is suspended': (_team, maker) => cluster.admin.patch(`/api/admin/users/${maker.id}`, { suspended: true }),
+    'its maker is suspended': (_team, maker) =>
+      cluster.admin.patch(`/api/admin/users/${maker.id}`, { suspended: true }),
     'its maker is demoted, if only for a while': async (team, maker) => {
       await team.setRole(maker, 'editor');
       await team.setRole(maker, 'owner');

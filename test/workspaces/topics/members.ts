@@ -1,7 +1,16 @@
 import { describe, expect, it } from 'vitest';
 import { callThenReport, expectRefusal, NO_SUCH_ID, RAISE, SALES } from '../../gateway/support.js';
 import { bodyOf } from '../../support/caller.js';
-import { cluster, createTeam, createTeamWithSales, elsewhere, listed, MAX_WORKSPACES, model, PIXEL } from './rig.js';
+import {
+  cluster,
+  createTeam,
+  createTeamWithSales,
+  elsewhere,
+  listed,
+  MAX_WORKSPACES,
+  model,
+  PIXEL,
+} from './rig.js';
 
 describe('a workspace', () => {
   it('is listed after the personal one, with the role there', async () => {
@@ -12,7 +21,8 @@ describe('a workspace', () => {
       { id: team.id, name: '财务', role: 'viewer', personal: false, external_id: null },
     ]);
     expectRefusal(await viewer.post('/api/workspaces', { name: ' ' }), 400, 'invalid_request', /name/);
-    for (const id of [NO_SUCH_ID, 'nobody']) expectRefusal(await team.setRole({ id }, 'viewer'), 404, 'not_found');
+    for (const id of [NO_SUCH_ID, 'nobody'])
+      expectRefusal(await team.setRole({ id }, 'viewer'), 404, 'not_found');
   });
 
   it("takes no members and can't be left or deleted if it is personal", async () => {
@@ -43,7 +53,10 @@ describe('a workspace', () => {
     const { owner } = await createTeam();
     const alone = owner.in(owner.id);
     const image = bodyOf(await owner.upload('/api/images', { 'dot.png': PIXEL }));
-    expect([await listed(owner, '/api/images'), await listed(alone, '/api/images')]).toEqual([[image.id], []]);
+    expect([await listed(owner, '/api/images'), await listed(alone, '/api/images')]).toEqual([
+      [image.id],
+      [],
+    ]);
 
     model.script = () => 'Hello.';
     for (const [path, body, field] of [
@@ -81,7 +94,9 @@ describe('the last owner', () => {
         }),
       );
       expect(replies.filter(({ status }) => status < 300)).toHaveLength(1);
-      const left = await cluster.sql("SELECT FROM members WHERE workspace_id = $1 AND role = 'owner'", [team.id]);
+      const left = await cluster.sql("SELECT FROM members WHERE workspace_id = $1 AND role = 'owner'", [
+        team.id,
+      ]);
       expect(left).toHaveLength(1);
     },
   );

@@ -6,10 +6,21 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { allEvents, callThenReport, expectRefusal, RAISE, SALES } from '../../gateway/support.js';
 import { bodyOf } from '../../support/caller.js';
 import { Hold } from '../../support/scripted-model.js';
-import { chatRequest, cluster, createTeam, createTeamWithSales, elsewhere, listed, mcpRequest, model, totalOf } from './rig.js';
+import {
+  chatRequest,
+  cluster,
+  createTeam,
+  createTeamWithSales,
+  elsewhere,
+  listed,
+  mcpRequest,
+  model,
+  totalOf,
+} from './rig.js';
 
 const until = (check: () => Promise<void>) => vi.waitFor(check, 20_000);
-const stateOf = async (turnId: string) => (await cluster.sql('SELECT state FROM turns WHERE id = $1', [turnId]))[0].state;
+const stateOf = async (turnId: string) =>
+  (await cluster.sql('SELECT state FROM turns WHERE id = $1', [turnId]))[0].state;
 
 /** Whatever uses the workspace's table then waits, until `release`. */
 async function lockSales(workspaceId: string) {
@@ -20,7 +31,8 @@ async function lockSales(workspaceId: string) {
   await locker.query(`BEGIN; LOCK ${table}`);
   const waiting = 'SELECT FROM pg_locks WHERE NOT granted AND relation = $1::regclass';
   return {
-    holdsUp: (count: number) => until(async () => expect(await cluster.sql(waiting, [table])).toHaveLength(count)),
+    holdsUp: (count: number) =>
+      until(async () => expect(await cluster.sql(waiting, [table])).toHaveLength(count)),
     release: () => locker.query('COMMIT'),
   };
 }
@@ -33,7 +45,11 @@ describe('removal', () => {
     model.script = () => ({ text: ['First. ', hold, 'Second.'] });
     const socket = await member.socket();
     const own = await socket.request({ type: 'query', query: 'Go on.' });
-    const { turn_id, conversation_id } = await socket.request({ type: 'query', query: 'Go on.', workspace_id: team.id });
+    const { turn_id, conversation_id } = await socket.request({
+      type: 'query',
+      query: 'Go on.',
+      workspace_id: team.id,
+    });
     await socket.request({ type: 'subscribe', conversation_id });
     await socket.waitFor({ type: 'response', turn_id });
     const queued = await member.startTurn('Next.', { conversation_id, on_busy: 'enqueue' });
@@ -42,15 +58,20 @@ describe('removal', () => {
     const chat = await member.fetch('POST', '/v1/chat/completions', chatRequest(true));
 
     await team.remove(member);
-    for (const id of [turn_id, queued.id, chat.headers.get('x-turn-id')]) expect(await stateOf(id)).toBe('cancelled');
+    for (const id of [turn_id, queued.id, chat.headers.get('x-turn-id')])
+      expect(await stateOf(id)).toBe('cancelled');
     hold.release();
     const { body } = await waiting;
     expect(body.status ?? body.error.code).toMatch(/^(cancelled|not_found)$/);
     expect(JSON.stringify(await events)).not.toContain('Second.');
     expect(await chat.text()).toMatch(/"error".*\[DONE\]/s);
-    expect(await socket.waitFor({ type: 'rejected', conversation_id })).toMatchObject({ error: { code: 'not_found' } });
+    expect(await socket.waitFor({ type: 'rejected', conversation_id })).toMatchObject({
+      error: { code: 'not_found' },
+    });
     expect((await socket.request({ type: 'subscribe', turn_id })).error.code).toBe('not_found');
-    expect(await socket.waitFor({ type: 'done', turn_id: own.turn_id })).toMatchObject({ answer: 'First. Second.' });
+    expect(await socket.waitFor({ type: 'done', turn_id: own.turn_id })).toMatchObject({
+      answer: 'First. Second.',
+    });
     socket.close();
 
     await team.setRole(member, 'viewer');
@@ -73,10 +94,14 @@ describe('removal', () => {
     const member = elsewhere(await team.add('editor'));
     const lock = await lockSales(team.id);
     const direct = member.post(`/api/tools/${RAISE.name}/invoke`, { arguments: RAISE.arguments });
-    const overMcp = mcpRequest(member, 'tools/call', { name: 'execute_sql', arguments: { sql: 'TABLE sales' } });
+    const overMcp = mcpRequest(member, 'tools/call', {
+      name: 'execute_sql',
+      arguments: { sql: 'TABLE sales' },
+    });
     await lock.holdsUp(2);
     await team.remove(member);
-    for (const { body } of [await direct, await overMcp]) expect(JSON.stringify(body)).toMatch(/forbidden|not_found/);
+    for (const { body } of [await direct, await overMcp])
+      expect(JSON.stringify(body)).toMatch(/forbidden|not_found/);
     await lock.holdsUp(0);
     await lock.release();
     expect(await totalOf(team.owner)).toBe(22);
@@ -91,7 +116,9 @@ describe('removal', () => {
       headers: { ...headers, 'content-type': 'multipart/form-data; boundary=b' },
     });
     const cut = once(slow, 'error');
-    slow.write(`--b\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n${SALES.repeat(40_000)}`);
+    slow.write(
+      `--b\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n${SALES.repeat(40_000)}`,
+    );
     const files = () => cluster.sql('SELECT FROM files WHERE workspace_id = $1', [team.id]);
     await until(async () => expect(await files()).toHaveLength(1));
     await team.remove(editor);
@@ -110,7 +137,10 @@ describe('demotion to viewer', () => {
     const { call_id } = await socket.waitFor({ type: 'approval_required' });
 
     await team.setRole(editor, 'viewer');
-    expect(await socket.waitFor({ type: 'done' })).toMatchObject({ status: 'completed', answer: 'forbidden' });
+    expect(await socket.waitFor({ type: 'done' })).toMatchObject({
+      status: 'completed',
+      answer: 'forbidden',
+    });
     expect(model.requests.at(-1)!.tools).not.toContain(RAISE.name);
     const decision = { call_id, approved: true };
     expectRefusal(await editor.post(`/api/turns/${turn_id}/approvals`, decision), 403, 'forbidden');

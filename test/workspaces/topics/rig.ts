@@ -18,7 +18,10 @@ export let cluster: Cluster;
 beforeAll(async () => {
   model = await ScriptedModel.start();
   cluster = await startCluster({
-    processes: [['gateway', 'orchestrator', 'sql-worker', 'graph-worker', 'mindmap-worker', 'utility-worker'], ['gateway']],
+    processes: [
+      ['gateway', 'orchestrator', 'sql-worker', 'graph-worker', 'mindmap-worker', 'utility-worker'],
+      ['gateway'],
+    ],
     config: { policy: { max_workspaces: MAX_WORKSPACES } },
     env: {
       ...model.env,

@@ -27,7 +27,9 @@ export async function rotateSecret(): Promise<void> {
       if (dataDir && !variables.SECRET_KEY) {
         await adoptNewKey(database, dataDir, { ...variables, DATABASE_URL: settings.env.DATABASE_URL });
       } else {
-        stdout.line(await adopt(database, settings, settings.env.OLD_SECRET_KEY ?? dataDir?.keys.read()?.SECRET_KEY));
+        stdout.line(
+          await adopt(database, settings, settings.env.OLD_SECRET_KEY ?? dataDir?.keys.read()?.SECRET_KEY),
+        );
       }
     } finally {
       await database.onApplicationShutdown();

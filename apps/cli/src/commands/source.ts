@@ -23,9 +23,13 @@ export interface AddSourceOptions extends SourceOptions {
 export async function add(words: string[], options: AddSourceOptions): Promise<void> {
   const isUrl = (word: string): boolean => word.includes('://');
   const [given, ...extra] = words.filter((word) => !isUrl(word));
-  if (extra.length > 0) throw new UsageError('Expected a name and a URL, such as shop postgres://USER:PASSWORD@HOST/DATABASE.');
+  if (extra.length > 0)
+    throw new UsageError('Expected a name and a URL, such as shop postgres://USER:PASSWORD@HOST/DATABASE.');
   const url = words.find(isUrl) ?? (process.stdin.isTTY ? '' : (await text(process.stdin)).trim());
-  if (!url) throw new UsageError('Give the URL, as an argument or on standard input: postgres://USER:PASSWORD@HOST/DATABASE.');
+  if (!url)
+    throw new UsageError(
+      'Give the URL, as an argument or on standard input: postgres://USER:PASSWORD@HOST/DATABASE.',
+    );
   const name = options.name ?? given ?? /@[^@/]*\/([^@/?]+)[^@]*$/.exec(url)?.[1];
   if (!name) throw new UsageError('Give the source a name, before its URL.');
 
@@ -48,8 +52,15 @@ export async function list(options: SourceOptions): Promise<void> {
   const toolyard = await connect(options, 'user');
   const sources = await allPages((page) => toolyard.sources.list(page));
   if (options.json) return stdout.line(printableJson(sources));
-  const rows = sources.map((each) => [each.name, each.dialect, each.table_count, each.refreshed_at, each.address]);
-  for (const line of tableLines(['name', 'dialect', 'tables', 'refreshed', 'address'], rows)) stdout.line(line);
+  const rows = sources.map((each) => [
+    each.name,
+    each.dialect,
+    each.table_count,
+    each.refreshed_at,
+    each.address,
+  ]);
+  for (const line of tableLines(['name', 'dialect', 'tables', 'refreshed', 'address'], rows))
+    stdout.line(line);
 }
 
 export async function refresh(name: string, options: SourceOptions): Promise<void> {
@@ -74,11 +85,15 @@ async function find(toolyard: Toolyard, wanted: string): Promise<Source> {
   const all = await allPages((page) => toolyard.sources.list(page));
   const found = all.find(({ id, name }) => [id, name.toLowerCase()].includes(wanted.toLowerCase()));
   if (found) return found;
-  throw new Error(`There is no source "${wanted}". There are: ${all.map(({ name }) => name).join(', ') || 'none'}.`);
+  throw new Error(
+    `There is no source "${wanted}". There are: ${all.map(({ name }) => name).join(', ') || 'none'}.`,
+  );
 }
 
 function report(verb: string, source: Source, { json }: SourceOptions): void {
   if (json) return stdout.line(printableJson(source));
-  stdout.line(printable(`${verb} ${source.name}: ${counted(source.table_count, 'table')} on ${source.dialect}.`));
+  stdout.line(
+    printable(`${verb} ${source.name}: ${counted(source.table_count, 'table')} on ${source.dialect}.`),
+  );
   for (const warning of source.warnings) stderr.line(stderr.style('yellow', warning));
 }

@@ -28,12 +28,20 @@ export async function sync(path: string, options: SyncOptions): Promise<void> {
   const folder = await readFolder(path);
   const toolyard = await connect(options, 'user');
   const library = await findLibrary(toolyard, options.library);
-  const documents = library ? await allPages((page) => toolyard.libraries.documents.list(library.id, page)) : [];
+  const documents = library
+    ? await allPages((page) => toolyard.libraries.documents.list(library.id, page))
+    : [];
   const files = await hashAll(folder);
-  const differences = compare(files, [...folder.skipped, ...folder.unreadable], documents, Boolean(options.retryFailed));
+  const differences = compare(
+    files,
+    [...folder.skipped, ...folder.unreadable],
+    documents,
+    Boolean(options.retryFailed),
+  );
 
   const suspicion = options.delete && !options.force && whySuspect(files, differences.absent, documents);
-  if (suspicion) throw new Error(`${suspicion}, so nothing was changed. If ${path} is the right one, add --force.`);
+  if (suspicion)
+    throw new Error(`${suspicion}, so nothing was changed. If ${path} is the right one, add --force.`);
 
   const run = new Run(differences, options);
   run.tellOfPassed(folder);
@@ -73,12 +81,14 @@ class Run {
     const all = [...skipped, ...this.differences.empty.map(({ name }) => ({ name, reason: 'empty' }))];
     const named = this.options.dryRun ? all : all.slice(0, NAMED_SKIPS);
     for (const { name, reason } of named) this.remark(`- ${name}: skipped, ${reason}`);
-    if (named.length < all.length) this.remark(`- and ${all.length - named.length} more, which --dry-run names`);
+    if (named.length < all.length)
+      this.remark(`- and ${all.length - named.length} more, which --dry-run names`);
     this.counts.skipped = all.length;
     for (const { name, reason } of unreadable) this.fail(name, reason);
 
     for (const document of this.differences.same) {
-      if (document.status === 'failed') this.fail(document.filename, `${causeOf(document)} --retry-failed sends it again.`);
+      if (document.status === 'failed')
+        this.fail(document.filename, `${causeOf(document)} --retry-failed sends it again.`);
       else if (document.status === 'completed' || this.options.dryRun) this.counts.unchanged++;
       else this.unfinished.push(document);
     }
@@ -105,15 +115,19 @@ class Run {
     await this.awaitReading(toolyard, libraryId, [...this.unfinished, ...stored]);
     if (!this.options.delete) return;
 
-    const unplaced = new Set<string | null>(files.filter(({ name }) => this.failedNames.has(name)).map(({ sha256 }) => sha256));
+    const unplaced = new Set<string | null>(
+      files.filter(({ name }) => this.failedNames.has(name)).map(({ sha256 }) => sha256),
+    );
     for (const { file_id, filename, sha256, status } of this.differences.absent) {
       if (status === 'completed' && unplaced.has(sha256)) {
         reportWarning(filename, 'kept, because it could not be added under its new name');
         continue;
       }
-      await patiently(() => toolyard.libraries.documents.delete(libraryId, file_id)).catch((error: unknown) => {
-        if (!(error instanceof ToolyardError) || error.status !== 404) throw error;
-      });
+      await patiently(() => toolyard.libraries.documents.delete(libraryId, file_id)).catch(
+        (error: unknown) => {
+          if (!(error instanceof ToolyardError) || error.status !== 404) throw error;
+        },
+      );
       this.counts.deleted++;
       reportSuccess(filename, 'deleted');
     }
@@ -123,8 +137,12 @@ class Run {
     const { delete: deletes, dryRun } = this.options;
     const { absent } = this.differences;
     if (!deletes && absent.length > 0)
-      this.remark(`The library has ${counted(absent.length, 'document')} that the folder lacks. --delete removes those.`);
-    const parts = Object.entries(this.counts).flatMap(([what, count]) => (count > 0 ? [`${count.toLocaleString('en')} ${what}`] : []));
+      this.remark(
+        `The library has ${counted(absent.length, 'document')} that the folder lacks. --delete removes those.`,
+      );
+    const parts = Object.entries(this.counts).flatMap(([what, count]) =>
+      count > 0 ? [`${count.toLocaleString('en')} ${what}`] : [],
+    );
     const outcome = parts.join(', ') || 'the folder has no documents';
     stdout.line(printable(`${libraryName}: ${outcome}${dryRun ? ' (a dry run: nothing was changed)' : ''}.`));
   }
@@ -136,7 +154,8 @@ class Run {
     let done = 0;
     const place = (): string => `${done} of ${documents.length}`;
     await followIngestion(toolyard.libraries, toolyard.libraries.documents, libraryId, documents, {
-      onProgress: ({ filename }, fraction) => stderr.status(`${place()} read. ${filename}: ${Math.round(fraction * 100)}%`),
+      onProgress: ({ filename }, fraction) =>
+        stderr.status(`${place()} read. ${filename}: ${Math.round(fraction * 100)}%`),
       onEnd: (document) => {
         const { filename, status, replaces, warning } = document;
         done++;

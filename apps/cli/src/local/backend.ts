@@ -47,7 +47,8 @@ export class Backend {
       supplied.DATABASE_URL = postgres.url;
       supplied.ADMIN_KEY = env.ADMIN_KEY ?? keys.ADMIN_KEY;
       supplied.SECRET_KEY = env.SECRET_KEY ?? keys.SECRET_KEY;
-      if (!env.OUTBOUND_ALLOW && servesThisMachineAlone(settings)) supplied.OUTBOUND_ALLOW = '127.0.0.0/8, ::1';
+      if (!env.OUTBOUND_ALLOW && servesThisMachineAlone(settings))
+        supplied.OUTBOUND_ALLOW = '127.0.0.0/8, ::1';
     }
     if (!env.REDIS_URL && needs.includes('REDIS_URL')) {
       const folder = join(dataDir.path, 'redis');

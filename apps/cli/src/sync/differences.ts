@@ -19,13 +19,19 @@ export interface Differences {
 }
 
 /** `documents` are oldest first. What lies at or under a `passed` name is unknown, and so never absent. */
-export function compare(files: HashedFile[], passed: Passed[], documents: Document[], retryFailed: boolean): Differences {
+export function compare(
+  files: HashedFile[],
+  passed: Passed[],
+  documents: Document[],
+  retryFailed: boolean,
+): Differences {
   const latest = new Map(documents.map((document) => [document.filename, document]));
   const differences: Differences = { added: [], changed: [], same: [], empty: [], absent: [] };
   for (const file of files) {
     const document = latest.get(file.name);
     if (!document) differences[file.size > 0 ? 'added' : 'empty'].push(file);
-    else if (document.sha256 !== file.sha256 || (retryFailed && document.status === 'failed')) differences.changed.push(file);
+    else if (document.sha256 !== file.sha256 || (retryFailed && document.status === 'failed'))
+      differences.changed.push(file);
     else differences.same.push(document);
   }
 
@@ -38,7 +44,11 @@ export function compare(files: HashedFile[], passed: Passed[], documents: Docume
 }
 
 /** Why the deletions look like those of a wrong or unmounted folder, if they do. A file that has moved is no loss. */
-export function whySuspect(files: HashedFile[], absent: Document[], documents: Document[]): string | undefined {
+export function whySuspect(
+  files: HashedFile[],
+  absent: Document[],
+  documents: Document[],
+): string | undefined {
   const hashes = new Set<string | null>(files.map(({ sha256 }) => sha256));
   const lost = absent.filter(({ sha256 }) => !hashes.has(sha256)).length;
   if (lost === 0) return undefined;

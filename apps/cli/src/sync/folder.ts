@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { messageOf } from '@toolyard/platform/text';
 import { UsageError } from '../usage-error.js';
 
-const DOCUMENT_FILE = /\.(pdf|docx?|pptx|odt|x?html|htm|mht|mhtml|md|markdown|mdx|txt|text|log|rst|png|jpe?g)$/i;
+const DOCUMENT_FILE =
+  /\.(pdf|docx?|pptx|odt|x?html|htm|mht|mhtml|md|markdown|mdx|txt|text|log|rst|png|jpe?g)$/i;
 export const TABLE_FILE = /\.(csv|tsv|tab|xlsx|xlsm|xls|ods|jsonl|ndjson|parquet)$/i;
 /** Hidden files, the lock and temporary files of Office, and what Windows, macOS and Synology leave in a folder. */
 const CLUTTER = /^(\.|~\$|~.*\.tmp$|(thumbs\.db|desktop\.ini|__MACOSX|\$RECYCLE\.BIN|@eaDir)$)/i;
@@ -32,21 +33,25 @@ export interface Folder {
 export async function readFolder(path: string): Promise<Folder> {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw new UsageError(`${path} does not exist.`);
-  if (!stats.isDirectory()) throw new UsageError(`${path} is not a folder. For one file, use toolyard upload --library.`);
+  if (!stats.isDirectory())
+    throw new UsageError(`${path} is not a folder. For one file, use toolyard upload --library.`);
   const folder: Folder = { files: [], skipped: [], unreadable: [] };
   await walk(path, '', folder);
   return folder;
 }
 
 async function walk(directory: string, prefix: string, folder: Folder): Promise<void> {
-  const entries = (await readdir(directory, { withFileTypes: true })).filter(({ name }) => !CLUTTER.test(name));
+  const entries = (await readdir(directory, { withFileTypes: true })).filter(
+    ({ name }) => !CLUTTER.test(name),
+  );
   const taken = new Set<string>();
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const [path, name] = [join(directory, entry.name), prefix + storedName(entry.name)];
     const reason = whySkipped(entry);
     try {
       if (reason) folder.skipped.push({ name, reason });
-      else if (taken.has(name)) throw new Error('Another name here differs only in how Unicode spells it. Rename one.');
+      else if (taken.has(name))
+        throw new Error('Another name here differs only in how Unicode spells it. Rename one.');
       else if (entry.isDirectory()) await walk(path, `${name}/`, folder);
       else folder.files.push({ name, path, size: (await stat(path)).size });
     } catch (error) {

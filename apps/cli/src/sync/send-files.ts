@@ -32,8 +32,11 @@ export async function sendFiles(
 ): Promise<Document[]> {
   const send = async (batch: Batch): Promise<Document[]> => {
     try {
-      const blobs = await Promise.all(batch.files.map(async ({ path, name }) => new File([await openAsBlob(path)], name)));
-      const upload = () => toolyard.libraries.documents.upload(libraryId, blobs, { encoding: batch.encoding });
+      const blobs = await Promise.all(
+        batch.files.map(async ({ path, name }) => new File([await openAsBlob(path)], name)),
+      );
+      const upload = () =>
+        toolyard.libraries.documents.upload(libraryId, blobs, { encoding: batch.encoding });
       return (await patiently(upload)).items;
     } catch (error) {
       if (error instanceof ToolyardError && error.status && FINAL_STATUSES.has(error.status)) throw error;
@@ -63,11 +66,13 @@ export async function sendFiles(
 async function batchesOf(files: LocalFile[], otherEncoding: string | undefined): Promise<Batch[]> {
   const batches: Batch[] = [];
   for (const file of files) {
-    const isOther = otherEncoding && TEXT_FILE.test(file.name) && !(await readFile(file.path).then(isUtf8, () => true));
+    const isOther =
+      otherEncoding && TEXT_FILE.test(file.name) && !(await readFile(file.path).then(isUtf8, () => true));
     const encoding = isOther ? otherEncoding : undefined;
     const last = batches.at(-1);
     const bytes = last?.files.reduce((sum, { size }) => sum + size, file.size) ?? 0;
-    if (last && last.encoding === encoding && last.files.length < BATCH_FILES && bytes <= BATCH_BYTES) last.files.push(file);
+    if (last && last.encoding === encoding && last.files.length < BATCH_FILES && bytes <= BATCH_BYTES)
+      last.files.push(file);
     else batches.push({ files: [file], encoding });
   }
   return batches;

@@ -24,7 +24,12 @@ const SOURCE = resource('source', 'SELECT workspace_id FROM sources WHERE id = $
 function shownTo({ role }: Actor, record: SourceRecord): Source {
   const source = Source.parse(record);
   if (may(role, 'source.manage')) return source;
-  return { ...source, address: null, warnings: [], refresh_error: source.refresh_error && 'The last refresh failed.' };
+  return {
+    ...source,
+    address: null,
+    warnings: [],
+    refresh_error: source.refresh_error && 'The last refresh failed.',
+  };
 }
 
 @Controller('api/sources')
@@ -47,16 +52,25 @@ export class SourcesController {
     status: 201,
     returns: Source,
   })
-  async create(@CurrentActor() actor: Actor, @Body({ schema: NewSource }) source: NewSource): Promise<Source> {
+  async create(
+    @CurrentActor() actor: Actor,
+    @Body({ schema: NewSource }) source: NewSource,
+  ): Promise<Source> {
     return shownTo(actor, await this.sources.create(actor.workspace_id, source));
   }
 
   @Requires('source.read')
   @Get()
   @Operation({ summary: 'List sources, oldest first', returns: pageOf(Source) })
-  async list(@CurrentActor() actor: Actor, @Query({ schema: PageQuery }) page: PageQuery): Promise<Page<Source>> {
+  async list(
+    @CurrentActor() actor: Actor,
+    @Query({ schema: PageQuery }) page: PageQuery,
+  ): Promise<Page<Source>> {
     const records = await this.sources.all(actor.workspace_id);
-    return pageOfList(records.map((record) => shownTo(actor, record)), page);
+    return pageOfList(
+      records.map((record) => shownTo(actor, record)),
+      page,
+    );
   }
 
   @Requires('source.read', SOURCE)
@@ -115,7 +129,10 @@ export class SourcesController {
 
   @Requires('source.annotate', SOURCE)
   @Patch(':id/tables/:name')
-  @Operation({ summary: "Describe a source's table or its columns, hide columns, or add joins", returns: SourceTable })
+  @Operation({
+    summary: "Describe a source's table or its columns, hide columns, or add joins",
+    returns: SourceTable,
+  })
   annotate(
     @FoundId() id: string,
     @Param('name') name: string,

@@ -38,8 +38,8 @@ export async function openPages(bytes: Uint8Array): Promise<Pages> {
   return {
     picture: (page) => render(pdf, page, planOf),
     close: async () => {
- await Promise.all([pdf.destroy(), forText?.destroy()]);
-},
+      await Promise.all([pdf.destroy(), forText?.destroy()]);
+    },
   };
 }
 

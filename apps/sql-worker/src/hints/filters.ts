@@ -78,7 +78,13 @@ function comparedIn({ name, args }: Call, isUnderNot: boolean): Omit<Filter, 'is
   const isNegated = comparison.isNegated !== isUnderNot;
   return others
     .flatMap((other) => constantIn(other) ?? [])
-    .map((value) => ({ operand, operator: comparison.operator, value, isNegated, isInList: others.length > 1 }));
+    .map((value) => ({
+      operand,
+      operator: comparison.operator,
+      value,
+      isNegated,
+      isInList: others.length > 1,
+    }));
 }
 
 function constantIn(expression: Expression | undefined): Constant | undefined {

@@ -98,9 +98,14 @@ function lookUpIn(catalogue: CatalogueTable[], dialect: SqlDialect): Lookup {
   const asRead = (name: string): string => (dialect === 'PostgreSQL' ? name : name.toLowerCase());
   return ({ schema, name }) => {
     const [stored, other] = catalogue.filter(
-      (table) => asRead(ownName(table)) === name && (schema === undefined || (table.schema ?? schema) === schema),
+      (table) =>
+        asRead(ownName(table)) === name && (schema === undefined || (table.schema ?? schema) === schema),
     );
-    const fields = stored?.columns.map((column) => ({ name: asRead(column.name), values: [], stored: column }));
+    const fields = stored?.columns.map((column) => ({
+      name: asRead(column.name),
+      values: [],
+      stored: column,
+    }));
     return fields && !other ? { stored, fields } : undefined;
   };
 }

@@ -24,7 +24,10 @@ const MAX_QUOTED = 3;
 const QUOTED_CHARS = 120;
 
 /** PostgreSQL drops the remainder when it divides two integers. MySQL keeps it. */
-export async function integerDivision({ text, selects, probe }: Statement, outcome: QueryOutcome): Promise<string[]> {
+export async function integerDivision(
+  { text, selects, probe }: Statement,
+  outcome: QueryOutcome,
+): Promise<string[]> {
   const places = text.isPostgres ? selects.flatMap(truncatingIn).map(({ at = 0 }) => at) : [];
   if (places.length === 0) return [];
   const edits = places.map((at) => ({ start: at, end: at, text: ' * 1.0 ' }));
@@ -47,7 +50,9 @@ function truncatingIn(select: Select): Call[] {
     ...partsOf(groupKeys(select)),
     ...calls.flatMap((call) => (cutsOnPurpose(call) ? call.args : [])),
   ]);
-  const buckets = [...meant].flatMap((part) => (part.kind === 'call' && part.name === '/' && divisorOf(part)) || []);
+  const buckets = [...meant].flatMap(
+    (part) => (part.kind === 'call' && part.name === '/' && divisorOf(part)) || [],
+  );
   const remainders = calls.filter(({ name }) => name === '%' || name === 'mod').map(divisorOf);
 
   return divisions.filter((division) => {
@@ -55,7 +60,8 @@ function truncatingIn(select: Select): Call[] {
     if (meant.has(division)) return false;
     if (divisor === undefined) return true;
     // Hours and minutes; the bucket that the rows are grouped by; and (n + 1) / 2, or a decade as year / 10 * 10.
-    if (remainders.includes(divisor) || (buckets.includes(divisor) && !hasAggregate([division]))) return false;
+    if (remainders.includes(divisor) || (buckets.includes(divisor) && !hasAggregate([division])))
+      return false;
     return !isShifted(division.args[0]) && !calls.some((call) => scalesBack(call, division, divisor));
   });
 }
@@ -82,7 +88,9 @@ function typeNamed(type: string): Type {
   return type === 'date' ? 'date' : undefined;
 }
 
-const typeOfField = perField(({ stored, values }): Type => (stored ? typeNamed(stored.type) : commonType(values)));
+const typeOfField = perField(({ stored, values }): Type =>
+  stored ? typeNamed(stored.type) : commonType(values),
+);
 
 function typeOf(expression: Expression | undefined): Type {
   if (expression?.kind === 'constant') return expression.type === 'integer' ? 'integer' : undefined;

@@ -49,11 +49,12 @@ export function staysSingle(select: Select, given: Relation[]): boolean {
     fixed.some((each) => each.relation === relation && each.field === field);
   const equalities = equalitiesOf(select);
 
-  for (let known = -1; known < single.size + fixed.length; ) {
+  for (let known = -1; known < single.size + fixed.length;) {
     known = single.size + fixed.length;
     for (const [one, other] of equalities) if (!isFixed(one) && (!other || isFixed(other))) fixed.push(one);
     for (const relation of select.relations)
-      if (keysOf(relation).some((key) => key.every((field) => isFixed({ relation, field })))) single.add(relation);
+      if (keysOf(relation).some((key) => key.every((field) => isFixed({ relation, field }))))
+        single.add(relation);
   }
   return select.relations.every((relation) => single.has(relation));
 }
@@ -62,10 +63,15 @@ export function staysSingle(select: Select, given: Relation[]): boolean {
 export function unboundedChild(select: Select, parent: Relation): Relation | undefined {
   const narrowing = columnsIn([...select.conditions, ...groupKeys(select)]).flatMap(({ targets }) => targets);
   return select.relations.find((child) => {
-    const used = narrowing.filter(({ relation }) => relation === child).map(({ field }) => field.stored?.name);
-    const isJoined = equalitiesOf(select).some(([one, other]) => one.relation === child && other?.relation === parent);
+    const used = narrowing
+      .filter(({ relation }) => relation === child)
+      .map(({ field }) => field.stored?.name);
+    const isJoined = equalitiesOf(select).some(
+      ([one, other]) => one.relation === child && other?.relation === parent,
+    );
     const isOnReference = child.stored?.joins.some(
-      ({ table, columns }) => table === parent.stored?.name && used.every((name) => columns.includes(name ?? '')),
+      ({ table, columns }) =>
+        table === parent.stored?.name && used.every((name) => columns.includes(name ?? '')),
     );
     const isUnique = keysOf(child).some((key) => key.every(({ stored }) => used.includes(stored?.name)));
     return isJoined && isOnReference && !isUnique;
@@ -99,7 +105,10 @@ function keysOf({ stored, fields, query }: Relation): Field[][] {
   if (stored) {
     const primary = fields.filter((field) => stored.primary_key.includes(field.stored?.name ?? ''));
     const isWhole = primary.length > 0 && primary.length === stored.primary_key.length;
-    return [...(isWhole ? [primary] : []), ...fields.filter((field) => field.stored?.unique).map((field) => [field])];
+    return [
+      ...(isWhole ? [primary] : []),
+      ...fields.filter((field) => field.stored?.unique).map((field) => [field]),
+    ];
   }
   const select = soleSelect(query);
   if (!select || !mergesRows(select)) return [];
@@ -110,5 +119,7 @@ function keysOf({ stored, fields, query }: Relation): Field[][] {
 
 function isSame(one: Expression | undefined, other: Expression): boolean {
   const [left, right] = [soleTarget(one), soleTarget(other)];
-  return one === other || (left !== undefined && left.relation === right?.relation && left.field === right?.field);
+  return (
+    one === other || (left !== undefined && left.relation === right?.relation && left.field === right?.field)
+  );
 }

@@ -40,11 +40,14 @@ function groupsOf(statement: Statement, symptom: Symptom): Group[] {
   let room = MAX_VALUES;
   for (const filter of statement.selects.flatMap(filtersIn)) {
     const origins = originsOf(filter.operand) ?? [];
-    const stored = origins.flatMap((origin) => ('column' in origin ? new StoredColumn(origin, statement) : []));
+    const stored = origins.flatMap((origin) =>
+      'column' in origin ? new StoredColumn(origin, statement) : [],
+    );
     const columns = [...new Map(stored.map((column) => [column.label, column])).values()];
     // The statement supplies it itself, as with coalesce(region, 'none') = 'none'.
     const mayBeSupplied = origins.some(
-      (origin) => 'value' in origin && (filter.operator !== '=' || fold(origin.value) === fold(filter.value.value)),
+      (origin) =>
+        'value' in origin && (filter.operator !== '=' || fold(origin.value) === fold(filter.value.value)),
     );
     if (mayBeSupplied || columns.length === 0) continue;
     if (!columns.every((column) => isWorthChecking(filter, column, symptom))) continue;
@@ -61,10 +64,20 @@ function isWorthChecking(filter: Filter, { kind }: StoredColumn, symptom: Sympto
   const { operator, value, isNegated, isInList, isLabel } = filter;
   if (kind === 'text') return value.type === 'text' && /[^\s%]/.test(value.value);
   // `quantity <> 0` and `OR quantity = 0` are right whether or not there is a 0.
-  return kind !== 'other' && operator === '=' && !isNegated && !isLabel && (isInList || symptom === 'nothing found');
+  return (
+    kind !== 'other' &&
+    operator === '=' &&
+    !isNegated &&
+    !isLabel &&
+    (isInList || symptom === 'nothing found')
+  );
 }
 
-async function missingFrom({ columns, filters }: Group, statement: Statement, symptom: Symptom): Promise<Filter[]> {
+async function missingFrom(
+  { columns, filters }: Group,
+  statement: Statement,
+  symptom: Symptom,
+): Promise<Filter[]> {
   let open = filters.filter(
     ({ operator, value }) => operator !== '=' || !columns.some(({ known }) => known.includes(value.value)),
   );
@@ -93,7 +106,8 @@ async function describeTexts({ columns, filters }: Group, missing: Filter[]): Pr
     // The statement lists several spellings to be safe, and one of them is there.
     if (present.includes(fold(wanted))) return [];
     const near = nearest(wanted, values, { asPart: isPattern(filter) }).slice(0, MAX_NEAREST);
-    const isPrecaution = filter.isLabel || (filter.isNegated && (isPattern(filter) || PLACEHOLDER.test(fold(wanted))));
+    const isPrecaution =
+      filter.isLabel || (filter.isNegated && (isPattern(filter) || PLACEHOLDER.test(fold(wanted))));
     if (isPrecaution && near.every((value) => present.includes(fold(value)))) return [];
 
     const others = values.filter((value) => !near.includes(value));
@@ -101,20 +115,31 @@ async function describeTexts({ columns, filters }: Group, missing: Filter[]): Pr
     const sentences = [
       `No value of ${labelOf(columns)} ${isPattern(filter) ? 'matches' : 'is'} ${quoted([wanted])}.`,
       near.length > 0 && `Nearest: ${quoted(near)}.`,
-      isListed && others.length > 0 && `${near.length > 0 ? 'The others' : 'Its values'} are ${quoted(others)}.`,
-      !isListed && near.length === 0 && others.length > 0 && `It has values such as ${quoted(others.slice(0, MAX_NEAREST))}.`,
+      isListed &&
+        others.length > 0 &&
+        `${near.length > 0 ? 'The others' : 'Its values'} are ${quoted(others)}.`,
+      !isListed &&
+        near.length === 0 &&
+        others.length > 0 &&
+        `It has values such as ${quoted(others.slice(0, MAX_NEAREST))}.`,
       values.length > 0 && 'If one of these is meant, run the query again with it.',
     ];
     return [sentences.filter(Boolean).join(' ')];
   });
 }
 
-async function describeNumbers({ columns }: Group, missing: Filter[], statement: Statement): Promise<string[]> {
+async function describeNumbers(
+  { columns }: Group,
+  missing: Filter[],
+  statement: Statement,
+): Promise<string[]> {
   const hints: string[] = [];
   for (const filter of missing.slice(0, MAX_NEAREST)) {
     const literal = literalOf(filter, statement);
     const near = (await columns[0]?.neighbours(literal)) ?? [];
-    hints.push(`No value of ${labelOf(columns)} is ${literal}.${near.length > 0 ? ` Nearest: ${near.join(', ')}.` : ''}`);
+    hints.push(
+      `No value of ${labelOf(columns)} is ${literal}.${near.length > 0 ? ` Nearest: ${near.join(', ')}.` : ''}`,
+    );
   }
   return hints;
 }

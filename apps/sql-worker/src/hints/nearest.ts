@@ -27,7 +27,8 @@ function gapBetween(wanted: string, candidate: string, asPart: boolean): number 
     const share = distance(one, text) / Math.max(one.length, text.length);
     return share <= (isHan ? MAX_HAN_TYPO_SHARE : MAX_TYPO_SHARE) ? share : Infinity;
   };
-  const isPart = isHan || short.length > 2 ? long.includes(short) : short.length === 2 && long.startsWith(short);
+  const isPart =
+    isHan || short.length > 2 ? long.includes(short) : short.length === 2 && long.startsWith(short);
   const starts = asPart ? Math.max(0, other.length - one.length + 1) : 0;
   const stretches = Array.from({ length: starts }, (_, start) => other.slice(start, start + one.length));
   return Math.min(

@@ -1,6 +1,13 @@
 import { type Call, callsIn, columnsIn, type Select } from '../lineage/syntax.js';
 import { groupKeys, unboundedChild } from './join-keys.js';
-import { type Grain, grainsOf, isProvenSingle, namesOf, RowIdentities, valueColumns } from './row-identity.js';
+import {
+  type Grain,
+  grainsOf,
+  isProvenSingle,
+  namesOf,
+  RowIdentities,
+  valueColumns,
+} from './row-identity.js';
 import { ownName, type Statement } from './statement.js';
 
 const SUMMARIES = new Set(['sum', 'avg', 'count']);
@@ -25,7 +32,9 @@ export function summariesIn({ items, afterGrouping }: Select): Call[] {
 /** Sums, averages and counts that take the same row more than once, because a join has multiplied it. */
 export async function repeatedRows(statement: Statement): Promise<string[]> {
   const { text, selects, probe } = statement;
-  const suspects = selects.flatMap((select) => summariesIn(select).flatMap((each) => suspectOf(each, select) ?? []));
+  const suspects = selects.flatMap((select) =>
+    summariesIn(select).flatMap((each) => suspectOf(each, select) ?? []),
+  );
   const asked = new Set<string>();
   const hints: string[] = [];
   for (const suspect of suspects) {
@@ -55,7 +64,11 @@ function suspectOf(summary: Call, select: Select): Suspect | undefined {
 
 /** `count(*) AS customers` counts the table that it names. Any other is right as long as one table's rows stay single. */
 function countedGrains(summary: Call, { items, relations }: Select): Grain[][] {
-  const stem = (name: string): string => name.toLowerCase().replace(/ies$/, 'y').replace(/e?s$|e$/, '');
+  const stem = (name: string): string =>
+    name
+      .toLowerCase()
+      .replace(/ies$/, 'y')
+      .replace(/e?s$|e$/, '');
   const alias = items.find(({ value }) => value === summary)?.name ?? '';
   const subject = alias
     .split(/[_ ]/)
@@ -80,7 +93,8 @@ function probeFor({ select, summary, grains }: Suspect, { text }: Statement): st
 
   const argument = text.slice(call.args);
   // The rows that a CASE turns to 0 add nothing, however often they come.
-  const isPicked = summary.name === 'sum' && callsIn(summary.args).some(({ name }) => /^(case|=)$/.test(name));
+  const isPicked =
+    summary.name === 'sum' && callsIn(summary.args).some(({ name }) => /^(case|=)$/.test(name));
   const counts = argument.endsWith('*') ? '1 = 1' : `(${argument}) ${isPicked ? '<> 0' : 'IS NOT NULL'}`;
   const condition = call.filter ? `${counts} AND (${text.slice(call.filter)})` : counts;
   const tallies = ids.map((id) => {
@@ -102,7 +116,9 @@ function probeFor({ select, summary, grains }: Suspect, { text }: Statement): st
 
 /** One value has the same average however often it comes. And `count(c.id) … GROUP BY c.id` counts what is joined to c. */
 function oneRowIsFine({ select, summary, grains }: Suspect): boolean {
-  const grouped = columnsIn(groupKeys(select)).flatMap(({ targets }) => targets.map(({ relation }) => relation));
+  const grouped = columnsIn(groupKeys(select)).flatMap(({ targets }) =>
+    targets.map(({ relation }) => relation),
+  );
   const isGrouped = grains.length === 1 && grains.flat().every(({ relation }) => grouped.includes(relation));
   return summary.name === 'avg' || (summary.name === 'count' && isGrouped);
 }
@@ -120,7 +136,10 @@ function causeFromKeys({ select, summary, grains }: Suspect): string | undefined
   if (!parent || others.length > 0 || (summary.name !== 'sum' && select.groupBy.length > 0)) return undefined;
   const isNarrowed = summary.aside.length > 0 || callsIn(summary.args).some(({ aside }) => aside.length > 0);
   const child = isNarrowed ? undefined : unboundedChild(select, parent.relation);
-  return child && `takes each row of ${namesOf([parent]).join()} once for each of its rows in ${child.stored?.name}.`;
+  return (
+    child &&
+    `takes each row of ${namesOf([parent]).join()} once for each of its rows in ${child.stored?.name}.`
+  );
 }
 
 function remedy({ name }: Call): string {

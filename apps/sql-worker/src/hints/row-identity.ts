@@ -1,4 +1,10 @@
-import { type ColumnRef, type Expression, type Relation, type Select, soleTarget } from '../lineage/syntax.js';
+import {
+  type ColumnRef,
+  type Expression,
+  type Relation,
+  type Select,
+  soleTarget,
+} from '../lineage/syntax.js';
 import { mergesRows, soleSelect, staysSingle } from './join-keys.js';
 import type { Edit, SqlText } from './sql-text.js';
 
@@ -29,7 +35,9 @@ export function grainsOf(columns: ColumnRef[], select: Select, depth = 0): Grain
     .map((relation): Grain => {
       const inner = soleSelect(relation.query);
       if (!inner || mergesRows(inner) || depth === MAX_DEPTH) return { relation };
-      const fields = new Set(targets.flatMap((target) => (target?.relation === relation ? target.field : [])));
+      const fields = new Set(
+        targets.flatMap((target) => (target?.relation === relation ? target.field : [])),
+      );
       const parts = [...fields].flatMap(({ values }) => values).map(valueColumns);
       const deeper = parts.includes(undefined) ? [] : parts.flatMap((part) => part ?? []);
       const found = deeper.length > 0 ? grainsOf(deeper, inner, depth + 1) : undefined;
@@ -41,7 +49,8 @@ export function grainsOf(columns: ColumnRef[], select: Select, depth = 0): Grain
 export function isProvenSingle(select: Select, grains: Grain[]): boolean {
   const relations = grains.map(({ relation }) => relation);
   return (
-    staysSingle(select, relations) && grains.every(({ inner }) => !inner || isProvenSingle(inner.select, inner.grains))
+    staysSingle(select, relations) &&
+    grains.every(({ inner }) => !inner || isProvenSingle(inner.select, inner.grains))
   );
 }
 
@@ -77,7 +86,8 @@ export class RowIdentities {
     }
 
     const [key, ...more] = relation.stored?.primary_key ?? [];
-    const isVisible = relation.columnNames.length === 0 && relation.fields.some(({ stored }) => stored?.name === key);
+    const isVisible =
+      relation.columnNames.length === 0 && relation.fields.some(({ stored }) => stored?.name === key);
     if (key !== undefined && more.length === 0 && isVisible) return `${place.alias}.${text.name(key)}`;
 
     const { start, end } = place.source;

@@ -110,7 +110,8 @@ export class SqlText {
   relation(at: number, name: string): { source: Span; alias: string; hasAlias: boolean } | undefined {
     const tokens = (this.partsOfSelect(at)?.rows ?? []).flatMap(withNestedJoins);
     for (const token of tokens) {
-      if (token.word.replaceAll(/^["`]|["`]$/g, '') !== name.toLowerCase() || next(token)?.word === '.') continue;
+      if (token.word.replaceAll(/^["`]|["`]$/g, '') !== name.toLowerCase() || next(token)?.word === '.')
+        continue;
       const alias = this.slice(token);
       if (startsRelation(pathStart(token))) {
         // In `FROM orders o JOIN payments orders`, the first isn't the one.
@@ -139,7 +140,8 @@ export class SqlText {
     const operator = this.tokenAt(at);
     if (!operator) return { start: at, end: at + 1 };
     let [first, last] = [previous(operator) ?? operator, next(operator) ?? operator];
-    while (previous(first)?.end === first.start && isOperand(previous(first))) first = previous(first) ?? first;
+    while (previous(first)?.end === first.start && isOperand(previous(first)))
+      first = previous(first) ?? first;
     while (next(last)?.start === last.end && isOperand(next(last))) last = next(last) ?? last;
     return spanOf([first, last]);
   }
@@ -184,7 +186,8 @@ function isOperand(token: Token | undefined): boolean {
 }
 
 function withNestedJoins(token: Token): Token[] {
-  const isJoin = token.inner && startsRelation(token) && !/^(select|with|values)$/.test(token.inner[0]?.word ?? '');
+  const isJoin =
+    token.inner && startsRelation(token) && !/^(select|with|values)$/.test(token.inner[0]?.word ?? '');
   return isJoin ? (token.inner ?? []).flatMap(withNestedJoins) : [token];
 }
 

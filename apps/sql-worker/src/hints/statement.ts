@@ -14,7 +14,10 @@ export type ColumnKind = 'integer' | 'number' | 'time' | 'text' | 'other';
 
 /** The first that fits a type's name. An enum or a domain can have any name, so what is left is taken for text. */
 const KINDS: [RegExp, ColumnKind][] = [
-  [/\[\]$|^(bool(ean)?|bit|jsonb?|xml|bytea|\w*blob|(var)?binary|interval|money|geometry|point|set|array)\b/i, 'other'],
+  [
+    /\[\]$|^(bool(ean)?|bit|jsonb?|xml|bytea|\w*blob|(var)?binary|interval|money|geometry|point|set|array)\b/i,
+    'other',
+  ],
   [/^((tiny|small|medium|big)?int(eger|[248])?)\b/i, 'integer'],
   [/^(numeric|decimal|real|double|float[48]?|year)\b/i, 'number'],
   [/^(date|datetime|time|timetz|timestamp|timestamptz)\b/i, 'time'],

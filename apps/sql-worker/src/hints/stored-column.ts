@@ -52,7 +52,9 @@ export class StoredColumn {
       `SELECT left(v, ${VALUE_CHARS}) FROM (SELECT DISTINCT ${this.wrap(this.text)} AS v FROM ${this.table}) stored_values ` +
         `WHERE v IS NOT NULL ORDER BY ${shared.join('')}0 + 0 DESC, char_length(v), v LIMIT ${CANDIDATES}`,
     );
-    return rows ? { values: rows.map(([value]) => String(value)), isAll: rows.length < CANDIDATES } : { values: this.known, isAll: false };
+    return rows
+      ? { values: rows.map(([value]) => String(value)), isAll: rows.length < CANDIDATES }
+      : { values: this.known, isAll: false };
   }
 
   /** The values next below and next above a number or a time. */

@@ -16,28 +16,40 @@ export function unknownColumns({ selects }: Statement, catalogue: CatalogueTable
   );
 }
 
-function describe({ name, qualifier }: ColumnRef, select: Select, catalogue: CatalogueTable[]): string | undefined {
+function describe(
+  { name, qualifier }: ColumnRef,
+  select: Select,
+  catalogue: CatalogueTable[],
+): string | undefined {
   const { relations, items } = select;
   const searched = relations.filter((relation) => qualifier === undefined || relation.name === qualifier);
   if (searched.length === 0) return undefined;
-  const isAlias = items.some((item) => item.name === name && (item.value.kind !== 'column' || item.value.name !== name));
+  const isAlias = items.some(
+    (item) => item.name === name && (item.value.kind !== 'column' || item.value.name !== name),
+  );
   if (qualifier === undefined && isAlias)
     return `${name} is an alias of the select list, which can't be used there. Repeat its expression, or use a subquery.`;
 
-  const columns = relations.flatMap((relation) => columnsOf(relation).map((column) => ({ relation, column })));
+  const columns = relations.flatMap((relation) =>
+    columnsOf(relation).map((column) => ({ relation, column })),
+  );
   const near = nearest(name, [...new Set(columns.map(({ column }) => column))])
     .flatMap((each) => columns.filter(({ column }) => column === each))
     .map(({ relation, column }) => (relations.length > 1 ? `${relation.name}.${column}` : column));
   const elsewhere = catalogue
     .filter((table) => !relations.some(({ stored }) => stored?.name === table.name))
     .flatMap((table) =>
-      table.columns.filter((column) => fold(column.name) === fold(name)).map((column) => `${table.name}.${column.name}`),
+      table.columns
+        .filter((column) => fold(column.name) === fold(name))
+        .map((column) => `${table.name}.${column.name}`),
     );
   const listed = searched.flatMap(columnsOf);
   const sentences = [
     `There is no column ${name} in ${searched.map((each) => each.stored?.name ?? each.name).join(' or ')}.`,
     near.length > 0 && `Nearest: ${near.slice(0, MAX_NEAREST).join(', ')}.`,
-    near.length === 0 && listed.length <= MAX_LISTED && `The columns there are ${[...new Set(listed)].join(', ')}.`,
+    near.length === 0 &&
+      listed.length <= MAX_LISTED &&
+      `The columns there are ${[...new Set(listed)].join(', ')}.`,
     elsewhere.length > 0 && `Other tables have ${elsewhere.slice(0, MAX_NEAREST).join(', ')}.`,
   ];
   return sentences.filter(Boolean).join(' ');

@@ -64,7 +64,8 @@ function bindQuery({ ctes, isRecursive, arms }: Query, outer: Scope): Field[] {
 function unite(first: Field[], rest: Field[][]): Field[] {
   const arms = rest.map((arm) => {
     const isAligned =
-      arm.length === first.length && first.every((field, index) => isStar(field) === (arm[index]?.name === '*'));
+      arm.length === first.length &&
+      first.every((field, index) => isStar(field) === (arm[index]?.name === '*'));
     const any = [anyOf(arm)];
     return isAligned ? arm.map(({ values }) => values) : first.map(() => any);
   });

@@ -203,7 +203,8 @@ class MysqlReader {
 }
 
 function constantOf({ Number: number, SingleQuotedString, DoubleQuotedString }: Tree): Expression {
-  if (Array.isArray(number)) return constant(/^\d+$/.test(text(number[0])) ? 'integer' : 'decimal', text(number[0]));
+  if (Array.isArray(number))
+    return constant(/^\d+$/.test(text(number[0])) ? 'integer' : 'decimal', text(number[0]));
   const value = SingleQuotedString ?? DoubleQuotedString;
   return typeof value === 'string' ? constant('text', value) : constant('other');
 }

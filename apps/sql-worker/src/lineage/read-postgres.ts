@@ -70,11 +70,16 @@ class PostgresReader {
   }
 
   private select(statement: SelectStmt): Select {
-    const targets = (statement.targetList ?? []).flatMap((node) => ('ResTarget' in node ? node.ResTarget : []));
+    const targets = (statement.targetList ?? []).flatMap((node) =>
+      'ResTarget' in node ? node.ResTarget : [],
+    );
     const read = select({
       at: this.place(targets[0]?.location),
       isDistinct: statement.distinctClause !== undefined,
-      items: targets.map(({ name, val }) => ({ name: name ?? defaultName(val), value: this.expression(val) })),
+      items: targets.map(({ name, val }) => ({
+        name: name ?? defaultName(val),
+        value: this.expression(val),
+      })),
       conditions: this.within(statement.whereClause),
       groupBy: this.within(statement.groupClause),
       afterGrouping: this.within([statement.havingClause, statement.sortClause]),
@@ -84,7 +89,10 @@ class PostgresReader {
   }
 
   private addRelations(item: Node | undefined, to: Select): void {
-    const add = (alias: { aliasname?: string; colnames?: Node[] } | undefined, what: Partial<Relation>): void => {
+    const add = (
+      alias: { aliasname?: string; colnames?: Node[] } | undefined,
+      what: Partial<Relation>,
+    ): void => {
       const name = alias?.aliasname ?? what.table?.name;
       to.relations.push({ name, columnNames: namesOf(alias?.colnames), fields: [], ...what });
     };
@@ -152,15 +160,25 @@ class PostgresReader {
   private operation({ kind, name, lexpr, rexpr, location }: A_Expr): Expression {
     const at = this.place(location);
     const [left, right] = [this.within(lexpr), this.within(rexpr)];
-    const operator = kind === 'AEXPR_OP' ? lastName(name) : (OPERATORS[`${kind} ${lastName(name)}`] ?? 'other');
-    if (kind !== 'AEXPR_OP_ANY' && kind !== 'AEXPR_OP_ALL') return call(operator, [...left, ...right], { at });
+    const operator =
+      kind === 'AEXPR_OP' ? lastName(name) : (OPERATORS[`${kind} ${lastName(name)}`] ?? 'other');
+    if (kind !== 'AEXPR_OP_ANY' && kind !== 'AEXPR_OP_ALL')
+      return call(operator, [...left, ...right], { at });
     const [list] = right;
     return list?.kind === 'call' && list.name === 'array'
       ? call(operator, [...left, ...list.args])
       : call('other', [...left, ...right]);
   }
 
-  private functionCall({ funcname, args, agg_distinct, agg_filter, agg_order, over, location }: FuncCall): Expression {
+  private functionCall({
+    funcname,
+    args,
+    agg_distinct,
+    agg_filter,
+    agg_order,
+    over,
+    location,
+  }: FuncCall): Expression {
     return call(lastName(funcname), this.within(args), {
       aside: this.within([agg_filter, agg_order, over]),
       at: this.place(location),

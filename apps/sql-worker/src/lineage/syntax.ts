@@ -115,7 +115,13 @@ export function select(parts: Partial<Select>): Select {
   return { kind: 'select', at: 0, isDistinct: false, ...lists, ...parts };
 }
 
-export function expressionsOf({ items, relations, conditions, groupBy, afterGrouping }: Select): Expression[] {
+export function expressionsOf({
+  items,
+  relations,
+  conditions,
+  groupBy,
+  afterGrouping,
+}: Select): Expression[] {
   const functions = relations.flatMap((relation) => relation.functions ?? []);
   return [...items.map(({ value }) => value), ...functions, ...conditions, ...groupBy, ...afterGrouping];
 }

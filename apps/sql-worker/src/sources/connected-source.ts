@@ -9,7 +9,13 @@ import { resultCaps, tooLarge } from '../statements/result-caps.js';
 import { quotePostgres } from './postgres/guard.js';
 import type { SourceCatalogue } from './source-catalogues.js';
 import type { SourcePools, StoredSource } from './source-pools.js';
-import { alsoStoppedBy, type CatalogueTable, isAmong, type QueryOutcome, type SqlSource } from './sql-source.js';
+import {
+  alsoStoppedBy,
+  type CatalogueTable,
+  isAmong,
+  type QueryOutcome,
+  type SqlSource,
+} from './sql-source.js';
 
 const SAMPLE_ROWS = 3;
 const CELL_CHARS = 2000;

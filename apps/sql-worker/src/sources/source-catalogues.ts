@@ -36,7 +36,10 @@ export class SourceCatalogues {
   }
 
   private async withProfiles(sourceId: string, tables: AnnotatedTable[]): Promise<AnnotatedTable[]> {
-    const rows = await this.database.all(PROFILES, [sourceId, tables.map(({ definition }) => definition.name)]);
+    const rows = await this.database.all(PROFILES, [
+      sourceId,
+      tables.map(({ definition }) => definition.name),
+    ]);
     const profiles = new Map(rows.map(({ name, profile }) => [name, profile]));
     return tables.map((table) => ({ ...table, profile: profiles.get(table.definition.name) }));
   }

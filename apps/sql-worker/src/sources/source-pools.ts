@@ -99,7 +99,10 @@ export class SourcePools implements OnApplicationShutdown {
       if (!(error instanceof ApiError)) throw error;
       // What follows the first paragraph is SQL for the source's owner.
       const [reason] = error.message.split(' Connect with a login');
-      const code = error.code === 'source_too_privileged' || error.code === 'address_not_allowed' ? error.code : 'source_unreachable';
+      const code =
+        error.code === 'source_too_privileged' || error.code === 'address_not_allowed'
+          ? error.code
+          : 'source_unreachable';
       throw new SqlFailure(code, `${source.name}: ${reason} Tell the user, and don't guess an answer.`);
     }
   }
@@ -120,11 +123,20 @@ export class SourcePools implements OnApplicationShutdown {
     const timer = setTimeout(() => patience.abort(busy()), WAIT_MS);
     const onAdmitted = (): void => clearTimeout(timer);
     try {
-      const borrower = { tenant: userId, login: source.sealed_url + source.ca_certificate, source, onAdmitted };
-      return await this.poolOf(source.id).use(borrower, AbortSignal.any([signal, patience.signal]), (pooled) => {
-        onAdmitted();
-        return pooled.use(work);
-      });
+      const borrower = {
+        userId,
+        login: source.sealed_url + source.ca_certificate,
+        source,
+        onAdmitted,
+      };
+      return await this.poolOf(source.id).use(
+        borrower,
+        AbortSignal.any([signal, patience.signal]),
+        (pooled) => {
+          onAdmitted();
+          return pooled.use(work);
+        },
+      );
     } finally {
       clearTimeout(timer);
       this.slots.leave(source.id);
@@ -133,7 +145,8 @@ export class SourcePools implements OnApplicationShutdown {
 
   private poolOf(sourceId: string): FairPool<SourceBorrower, PooledSession> {
     const pool =
-      this.pools.get(sourceId) ?? new FairPool(this.settings.env.SOURCE_POOL_SIZE, (borrower) => this.open(borrower));
+      this.pools.get(sourceId) ??
+      new FairPool(this.settings.env.SOURCE_POOL_SIZE, (borrower) => this.open(borrower));
     this.pools.set(sourceId, pool);
     return pool;
   }
@@ -161,7 +174,11 @@ export class SourcePools implements OnApplicationShutdown {
   }
 
   /** Stops a statement on the server when its call is cancelled, or when the server's own timeout fails to. */
-  private async watch(session: SourceSession, request: ReadRequest, signal: AbortSignal): Promise<SourceRows> {
+  private async watch(
+    session: SourceSession,
+    request: ReadRequest,
+    signal: AbortSignal,
+  ): Promise<SourceRows> {
     const { connection } = session;
     const { wire, login } = connection.route;
     const timeoutMs = this.settings.env.SQL_TIMEOUT_MS;

@@ -19,7 +19,10 @@ const WITHIN_REACH = statement(
    FROM sources WHERE workspace_id = $1 AND ($2::uuid[] IS NULL OR id = ANY($2)) ORDER BY id`,
   Named.extend({ has_uploads: z.boolean() }),
 );
-const GET = statement(`SELECT ${StoredSource.keyof().options.join(', ')} FROM sources WHERE id = $1`, StoredSource);
+const GET = statement(
+  `SELECT ${StoredSource.keyof().options.join(', ')} FROM sources WHERE id = $1`,
+  StoredSource,
+);
 
 /** Finds what a tool's `source` argument means, among the sources that the call's plan allows. */
 @Injectable()
@@ -41,9 +44,18 @@ export class SqlSources {
     const wanted = name?.trim().toLowerCase();
     if (!wanted && hasUploads) return new UploadsSource(context, this.reader, this.tables, names);
 
-    const [match, ...others] = wanted ? sources.filter((source) => source.name.toLowerCase() === wanted) : sources;
+    const [match, ...others] = wanted
+      ? sources.filter((source) => source.name.toLowerCase() === wanted)
+      : sources;
     const source = match && others.length === 0 ? await this.database.first(GET, [match.id]) : undefined;
-    if (source) return new ConnectedSource(context, source, await this.catalogues.of(source), this.pools, this.settings);
+    if (source)
+      return new ConnectedSource(
+        context,
+        source,
+        await this.catalogues.of(source),
+        this.pools,
+        this.settings,
+      );
 
     const sentences = [
       wanted ? `No source is named "${name}".` : 'There are several sources.',

@@ -67,7 +67,9 @@ function merge(origins: Origin[]): Origin {
   return origins.reduce((all, next) => (all && next && all !== next ? 'mixed' : (all ?? next)), undefined);
 }
 
-const originOfField = perField(({ values }): Origin => (values.length > 0 ? merge(values.map(originOf)) : 'exact'));
+const originOfField = perField(({ values }): Origin =>
+  values.length > 0 ? merge(values.map(originOf)) : 'exact',
+);
 
 /** Arithmetic on a quotient gives a quotient. Anything else, such as CASE or an array, passes its parts on. */
 function originOf(expression: Expression): Origin {

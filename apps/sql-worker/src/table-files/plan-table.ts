@@ -69,7 +69,8 @@ function checkChosenType({ sheet }: Survey, { name, misfit, undecidedDate }: Typ
 
 function planColumn({ sheet, heading }: Survey, column: TypedColumn): ColumnPlan {
   const { name, index, header, profile, reading, misfit, undecidedDate, assumedNumber } = column;
-  const shown = reading instanceof NumberReading && scaleIn(reading.unit) && !scaleIn(header) ? reading.unit : '';
+  const shown =
+    reading instanceof NumberReading && scaleIn(reading.unit) && !scaleIn(header) ? reading.unit : '';
   const units = textOf(heading.units?.cells[index]).replace(/^[[(（]|[\])）]$|^-$/g, '') || shown;
   const comment = units ? `${header} (${units})`.trim() : header;
   const appended = profile.demand?.by === 'table' ? profile.demand.type : undefined;

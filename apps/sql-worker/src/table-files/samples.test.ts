@@ -41,4 +41,3 @@ describe('the ordinary files', () => {
     }
   });
 });
-

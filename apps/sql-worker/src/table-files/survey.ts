@@ -111,7 +111,10 @@ export class Survey {
 
     const isOrdinary = (suspect: Suspect): boolean => faintCount > MAX_FAINT_SUSPECTS && isFaint(suspect);
     for (const { row } of suspects.filter(isOrdinary)) this.observe(row, true);
-    const judged = this.judge(suspects.filter((suspect) => !isOrdinary(suspect)), checker);
+    const judged = this.judge(
+      suspects.filter((suspect) => !isOrdinary(suspect)),
+      checker,
+    );
     for (const { row, verdict } of judged) {
       if (verdict === 'data' || verdict === 'doubtful') this.observe(row, true);
       else this.skip(row, verdict);

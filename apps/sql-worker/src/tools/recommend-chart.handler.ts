@@ -56,7 +56,9 @@ export class RecommendChartHandler {
     const outcome = await source.query(query.sql, { ...caps, rows: CHART_ROWS_FACTOR * caps.rows });
     const chart = chooseChart({ ...outcome, truncated: outcome.cutBy !== undefined }, query_intent, title);
     const isLongTable = chart.type === 'table' && chart.rows.length > caps.rows;
-    const result = chartResult(isLongTable ? { ...chart, rows: chart.rows.slice(0, caps.rows), truncated: true } : chart);
+    const result = chartResult(
+      isLongTable ? { ...chart, rows: chart.rows.slice(0, caps.rows), truncated: true } : chart,
+    );
     return { ...result, message: [result.message, ...(outcome.warnings ?? [])].join(' ') };
   }
 

@@ -44,7 +44,8 @@ type Groups = Record<string, string | undefined>;
 function digitsOf({ grouped, continental, plain = '' }: Groups, isContinental: boolean): Decimal | undefined {
   // 1.234 is a thousand only in a text that shows that notation elsewhere.
   const other = continental ?? (isContinental && /^[1-9]\d{0,2}\.\d{3}$/.test(plain) ? plain : undefined);
-  const text = grouped?.replaceAll(/[^\d.]/g, '') ?? other?.replaceAll(/[^\d,]/g, '').replace(',', '.') ?? plain;
+  const text =
+    grouped?.replaceAll(/[^\d.]/g, '') ?? other?.replaceAll(/[^\d,]/g, '').replace(',', '.') ?? plain;
   // With two points it is a version or a clause.
   return text.length > MAX_DIGITS || /\..*\./.test(text) ? undefined : decimalOf(text);
 }
@@ -76,10 +77,15 @@ function joinNeighbours(text: string, amounts: AmountMention[]): AmountMention[]
       const isShort = !between && /^\d$/.test(amount.text);
       const shift = isShort ? (last.shifts[0] ?? 0) - 1 : (amount.shifts[0] ?? 0);
       last.digits = sum(shifted(last.digits, (last.shifts[0] ?? 0) - shift), amount.digits);
-      Object.assign(last, { text: last.text + between + amount.text, shifts: [shift], hedge: last.hedge ?? amount.hedge });
+      Object.assign(last, {
+        text: last.text + between + amount.text,
+        shifts: [shift],
+        hedge: last.hedge ?? amount.hedge,
+      });
       continue;
     }
-    if (last && /\d$/.test(last.text) && RANGE.test(between)) last.shifts = [...new Set([0, ...amount.shifts])];
+    if (last && /\d$/.test(last.text) && RANGE.test(between))
+      last.shifts = [...new Set([0, ...amount.shifts])];
     joined.push(amount);
   }
   return joined;
@@ -94,7 +100,14 @@ export function findAmounts(text: string): AmountMention[] {
     if (!digits || !shifts) continue;
     const sign = groups.sign ?? groups.innerSign;
     const hedge = groups.more ? 'above' : hedgeOf(text, start, start + written.length);
-    amounts.push({ text: written, start, digits, shifts, isNegative: sign ? sign !== '+' : undefined, hedge });
+    amounts.push({
+      text: written,
+      start,
+      digits,
+      shifts,
+      isNegative: sign ? sign !== '+' : undefined,
+      hedge,
+    });
   }
   return joinNeighbours(text, amounts);
 }

@@ -24,15 +24,26 @@ const SENTENCE_END = /(?<=[.。](?!\d) ?[^[【 ])/;
 const isInWord = (one = '', other = ''): boolean => /^[a-z\d]{2}$/.test(one + other);
 
 /** How far each row's name stands from the figure, where the line names it, and the rows that the figure is said of. */
-function rowsNamed({ labels }: Evidence, { before, after }: Surroundings): { distances: Map<number, number>; owners: Set<number> } {
-  const cells = /^\s*\|/.test(before) ? (before + after).split('|').map((cell) => cell.replaceAll(/[*`\\]/g, '').trim()) : undefined;
+function rowsNamed(
+  { labels }: Evidence,
+  { before, after }: Surroundings,
+): { distances: Map<number, number>; owners: Set<number> } {
+  const cells = /^\s*\|/.test(before)
+    ? (before + after).split('|').map((cell) => cell.replaceAll(/[*`\\]/g, '').trim())
+    : undefined;
   const distances = new Map<number, number>();
   const claims = new Map<number, number>();
   for (const [label, rows] of labels) {
     const [left, right] = [before.lastIndexOf(label), after.indexOf(label)];
     const gaps = [
-      left >= 0 && !isInWord(before[left - 1], label[0]) && !isInWord(label.at(-1), before[left + label.length]) && before.slice(left + label.length),
-      right >= 0 && !isInWord(after[right - 1], label[0]) && !isInWord(label.at(-1), after[right + label.length]) && after.slice(0, right),
+      left >= 0 &&
+        !isInWord(before[left - 1], label[0]) &&
+        !isInWord(label.at(-1), before[left + label.length]) &&
+        before.slice(left + label.length),
+      right >= 0 &&
+        !isInWord(after[right - 1], label[0]) &&
+        !isInWord(label.at(-1), after[right + label.length]) &&
+        after.slice(0, right),
     ].filter((gap) => gap !== false);
     if (gaps.length === 0) continue;
     const isOwner = cells ? cells.includes(label) : label.length > 1 && gaps.some((gap) => !APART.test(gap));
@@ -51,7 +62,9 @@ function rowsNamed({ labels }: Evidence, { before, after }: Surroundings): { dis
  * other row counts: that would be a right number in the wrong place.
  */
 export function chooseMatch(matches: Match[], line: Surroundings): Match | undefined {
-  const named = new Map([...new Set(matches.map(({ source }) => source))].map((source) => [source, rowsNamed(source, line)]));
+  const named = new Map(
+    [...new Set(matches.map(({ source }) => source))].map((source) => [source, rowsNamed(source, line)]),
+  );
   const cited = citedNumbers(line.after.split(SENTENCE_END)[0] ?? '');
   const ranked = matches.flatMap((match) => {
     const { row, citation } = match.place;
@@ -59,7 +72,9 @@ export function chooseMatch(matches: Match[], line: Surroundings): Match | undef
     const isCounting = COUNTING.test(line.before) || (!owners?.size && /^[\s*]*\p{L}/u.test(line.after));
     const fits = match.isCount ? isCounting : row === undefined || !owners?.size || owners.has(row);
     const distance = row === undefined ? undefined : (distances?.get(row) ?? Number.MAX_SAFE_INTEGER);
-    return fits ? [{ match, distance: citation && cited.includes(citation) ? -1 : (distance ?? Infinity) }] : [];
+    return fits
+      ? [{ match, distance: citation && cited.includes(citation) ? -1 : (distance ?? Infinity) }]
+      : [];
   });
   return ranked.sort((a, b) => a.distance - b.distance || a.match.error - b.match.error)[0]?.match;
 }

@@ -35,7 +35,8 @@ function readingsOf(groups: Record<string, string | undefined>): DateParts[] {
   for (const part of DATE_PARTS) if (groups[part]) parts[part] = Number(groups[part]);
   const named = MONTHS.findIndex((name) => groups.month && name.startsWith(groups.month));
   if (named >= 0) parts.month = named + 1;
-  if (groups.half && parts.hour !== undefined) parts.hour = (parts.hour % 12) + (/p/i.test(groups.half) ? 12 : 0);
+  if (groups.half && parts.hour !== undefined)
+    parts.hour = (parts.hour % 12) + (/p/i.test(groups.half) ? 12 : 0);
   if (!groups.either) return [parts];
   const [either, or] = [Number(groups.either), Number(groups.or)];
   return [

@@ -25,7 +25,16 @@ const YEAR = /^(19|20)\d\d$/;
 const ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 /** These fields of a result tell of the call, and not of the data. */
-const ABOUT_THE_CALL = new Set(['message', 'sql', 'hints', 'cut', 'execution_ms', 'total_rows', 'rows', 'columns']);
+const ABOUT_THE_CALL = new Set([
+  'message',
+  'sql',
+  'hints',
+  'cut',
+  'execution_ms',
+  'total_rows',
+  'rows',
+  'columns',
+]);
 
 const Shown = z.looseObject({
   status: z.string().optional(),
@@ -59,14 +68,16 @@ export class Evidence {
     const call = { call_id: callId };
     const scales = result.columns.map((name) => COLUMN_SCALES.find(([sign]) => sign.test(String(name)))?.[1]);
     for (const [row, cells] of result.rows.entries()) {
-      for (const [column, cell] of cells.entries()) evidence.addCell(cell, { ...call, row, column }, scales[column]);
+      for (const [column, cell] of cells.entries())
+        evidence.addCell(cell, { ...call, row, column }, scales[column]);
     }
     // The length of a cut result is the limit. That of a lone figure, such as a count, is always 1.
     const isLoneFigure = result.total_rows === 1 && evidence.amounts.length > 0;
     if (result.total_rows !== undefined && !result.truncated && !isLoneFigure)
       evidence.addAmount(decimalOf(String(result.total_rows)), call, 'count');
     evidence.addPeriods(`${result.sql} ${result.columns.join(' ').replaceAll('_', ' ')}`, call);
-    for (const [field, value] of Object.entries(result)) if (!ABOUT_THE_CALL.has(field)) evidence.addValue(value, call);
+    for (const [field, value] of Object.entries(result))
+      if (!ABOUT_THE_CALL.has(field)) evidence.addValue(value, call);
     return evidence;
   }
 
@@ -80,8 +91,10 @@ export class Evidence {
   private addCell(cell: unknown, place: Place & { row: number }, scale: number | undefined): void {
     const before = this.amounts.length;
     this.addValue(cell, place);
-    if (scale) for (const { value } of this.amounts.slice(before)) this.addAmount(shifted(value, scale), place);
-    const label = typeof cell === 'string' || typeof cell === 'number' ? String(cell).trim().toLowerCase() : '';
+    if (scale)
+      for (const { value } of this.amounts.slice(before)) this.addAmount(shifted(value, scale), place);
+    const label =
+      typeof cell === 'string' || typeof cell === 'number' ? String(cell).trim().toLowerCase() : '';
     const isLabel = label && label.length <= LABEL_CHARS && (YEAR.test(label) || !PLAIN_NUMBER.test(label));
     if (isLabel) this.labels.set(label, (this.labels.get(label) ?? new Set()).add(place.row));
   }

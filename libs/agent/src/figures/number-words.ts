@@ -1,16 +1,24 @@
 // A question or a passage may spell out a number that the answer gives in digits.
 
 const SMALL =
-  'zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen'.split(' ');
+  'zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen'.split(
+    ' ',
+  );
 const TENS = 'twenty thirty forty fifty sixty seventy eighty ninety'.split(' ');
-const ENGLISH = new RegExp(`\\b(?:(${TENS.join('|')})(?:[- ](${SMALL.slice(1, 10).join('|')}))?|(${SMALL.join('|')}))\\b`, 'g');
+const ENGLISH = new RegExp(
+  `\\b(?:(${TENS.join('|')})(?:[- ](${SMALL.slice(1, 10).join('|')}))?|(${SMALL.join('|')}))\\b`,
+  'g',
+);
 
 const CHINESE_DIGITS = '零一二三四五六七八九';
 const CHINESE_PLACES: Record<string, number> = { 十: 10, 百: 100, 千: 1000 };
 const CHINESE = /(?<!\d)[一二两三四五六七八九十][零一二两三四五六七八九十百千万亿]{0,15}/g;
 
 function chineseValue(text: string): number {
-  for (const [sign, worth] of [['亿', 1e8], ['万', 1e4]] as const) {
+  for (const [sign, worth] of [
+    ['亿', 1e8],
+    ['万', 1e4],
+  ] as const) {
     const at = text.lastIndexOf(sign);
     if (at >= 0) return chineseValue(text.slice(0, at)) * worth + chineseValue(text.slice(at + 1));
   }

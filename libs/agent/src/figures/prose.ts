@@ -12,7 +12,8 @@ const NOT_PROSE = [
   CITATION_MARK,
 ];
 
-const LIST_MARKER = /^([ \t>#*+-]*[(（]?)(\d{1,3})(?:(?:\.\d\d?)*[.)]\**(?= +\S)|[、）]|\.(?=\p{Script=Han}))/gmu;
+const LIST_MARKER =
+  /^([ \t>#*+-]*[(（]?)(\d{1,3})(?:(?:\.\d\d?)*[.)]\**(?= +\S)|[、）]|\.(?=\p{Script=Han}))/gmu;
 const TABLE = /^[ \t]*\|(?<heading>[^|\n]*)\|.*\n[ \t]*\|[-:| ]+(?:\n[ \t]*\|.*)+/gm;
 
 /** No figure reads across it, and it keeps the offsets. */
@@ -30,7 +31,9 @@ function withoutListMarkers(text: string): string {
 
 function withoutRanks(text: string): string {
   return text.replaceAll(TABLE, (table, heading: string) =>
-    RANK_HEADING.test(heading.trim()) ? table.replaceAll(/^[ \t]*\|[ *]*\d{1,3}[ *.]*(?=\|)/gm, blank) : table,
+    RANK_HEADING.test(heading.trim())
+      ? table.replaceAll(/^[ \t]*\|[ *]*\d{1,3}[ *.]*(?=\|)/gm, blank)
+      : table,
   );
 }
 
@@ -41,5 +44,8 @@ export function narrow(text: string): string {
 
 /** An answer with all that is no statement blanked out: code, links, citation marks, list markers and ranks. */
 export function proseOf(answer: string): string {
-  return NOT_PROSE.reduce((text, pattern) => text.replaceAll(pattern, blank), withoutListMarkers(withoutRanks(narrow(answer))));
+  return NOT_PROSE.reduce(
+    (text, pattern) => text.replaceAll(pattern, blank),
+    withoutListMarkers(withoutRanks(narrow(answer))),
+  );
 }

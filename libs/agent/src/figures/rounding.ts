@@ -13,7 +13,9 @@ function precisionOf({ digits, hedge, text }: AmountMention): number {
   const written = String(digits.units);
   const significant = written.replace(/0+$/, '').length;
   const looksRounded = written.length >= 4 && significant >= 2 && !/^(19|20)\d\d$/.test(text);
-  return digits.exponent === 0 && significant > 0 && (hedge || looksRounded) ? written.length - significant : digits.exponent;
+  return digits.exponent === 0 && significant > 0 && (hedge || looksRounded)
+    ? written.length - significant
+    : digits.exponent;
 }
 
 function isRounding(figure: Decimal, precision: number, value: Decimal, { hedge }: AmountMention): boolean {
@@ -35,11 +37,15 @@ export function errorOf(mention: AmountMention): (known: KnownAmount) => number 
     return { figure, roughly: toNumber(figure), precision: precision + shift, limit };
   });
   return ({ value, roughly, kind }) => {
-    if (mention.isNegative !== undefined && roughly !== 0 && mention.isNegative !== roughly < 0) return undefined;
+    if (mention.isNegative !== undefined && roughly !== 0 && mention.isNegative !== roughly < 0)
+      return undefined;
     const size = Math.abs(roughly);
     for (const meaning of meanings) {
       const error = size === meaning.roughly ? 0 : Math.abs(size - meaning.roughly) / size;
-      if (error <= (kind === 'quantity' ? meaning.limit : 0) && isRounding(meaning.figure, meaning.precision, value, mention))
+      if (
+        error <= (kind === 'quantity' ? meaning.limit : 0) &&
+        isRounding(meaning.figure, meaning.precision, value, mention)
+      )
         return error;
     }
     return undefined;

@@ -35,10 +35,17 @@ function parsed(json: string): unknown {
 function withoutNames(prose: string, results: Evidence[]): string {
   const names = results
     .flatMap(({ labels }) => [...labels.keys()])
-    .filter((label) => /^\p{L}.*\d|^\d+(-?[a-z]$|-\p{L})/u.test(label) && takeDates(label).dates.length === 0);
-  const escaped = [...new Set(names)].sort((a, b) => b.length - a.length).map((name) => name.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
+    .filter(
+      (label) => /^\p{L}.*\d|^\d+(-?[a-z]$|-\p{L})/u.test(label) && takeDates(label).dates.length === 0,
+    );
+  const escaped = [...new Set(names)]
+    .sort((a, b) => b.length - a.length)
+    .map((name) => name.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
   if (escaped.length === 0) return prose;
-  return prose.replaceAll(new RegExp(`(?<![a-z\\d.])(?:${escaped.join('|')})(?![a-z\\d]|[.,]\\d)`, 'gi'), blank);
+  return prose.replaceAll(
+    new RegExp(`(?<![a-z\\d.])(?:${escaped.join('|')})(?![a-z\\d]|[.,]\\d)`, 'gi'),
+    blank,
+  );
 }
 
 function amountMatches(mention: AmountMention, sources: Evidence[]): Match[] {
@@ -47,7 +54,8 @@ function amountMatches(mention: AmountMention, sources: Evidence[]): Match[] {
   for (const source of sources) {
     for (const known of source.amounts) {
       const error = errorAgainst(known);
-      if (error !== undefined) matches.push({ place: known.place, isCount: known.kind === 'count', error, source });
+      if (error !== undefined)
+        matches.push({ place: known.place, isCount: known.kind === 'count', error, source });
     }
   }
   return matches;
@@ -73,7 +81,9 @@ export function traceFigures(answer: string, groundsOf: () => Grounds): Figure[]
   const results = grounds.results.map(({ callId, shown }) => Evidence.ofResult(callId, parsed(shown)));
   const sources = [
     ...results,
-    ...grounds.citations.map(({ n, content, page }) => Evidence.ofText(`${content}\n${page ?? ''}`, { citation: n })),
+    ...grounds.citations.map(({ n, content, page }) =>
+      Evidence.ofText(`${content}\n${page ?? ''}`, { citation: n }),
+    ),
     ...grounds.told.map((text) => Evidence.ofText(text, {})),
     new Evidence().addPeriods(grounds.today, {}),
   ];
@@ -84,7 +94,11 @@ export function traceFigures(answer: string, groundsOf: () => Grounds): Figure[]
     .map((mention) => {
       const { start } = mention;
       const end = start + mention.text.length;
-      const before = answer.slice(Math.max(0, start - NEARBY_CHARS), start).split('\n').at(-1) ?? '';
+      const before =
+        answer
+          .slice(Math.max(0, start - NEARBY_CHARS), start)
+          .split('\n')
+          .at(-1) ?? '';
       const [after = ''] = answer.slice(end, end + NEARBY_CHARS).split('\n');
       const matches = 'readings' in mention ? dateMatches(mention, sources) : amountMatches(mention, sources);
       const match = chooseMatch(matches, { before: before.toLowerCase(), after: after.toLowerCase() });

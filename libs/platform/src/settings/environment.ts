@@ -63,7 +63,9 @@ const storageSettings = {
     .default(10)
     .describe("A process's connections under users' logins, all users together"),
   SOURCE_POOL_SIZE: count.default(5).describe("A sql-worker's connections to one connected database"),
-  SOURCE_REFRESH_MS: count.default(21_600_000).describe("How often a connected database's catalogue is read again"),
+  SOURCE_REFRESH_MS: count
+    .default(21_600_000)
+    .describe("How often a connected database's catalogue is read again"),
   REDIS_URL: z
     .url({ protocol: /^rediss?$/, error: 'expected redis://:PASSWORD@HOST:PORT' })
     .optional()
@@ -84,8 +86,13 @@ const accessSettings = {
   SECRET_KEY: z
     .string()
     .optional()
-    .describe('Tenant logins, signed URLs and sources\' encryption derive from it; required with `DATABASE_URL`'),
-  OLD_SECRET_KEY: z.string().optional().describe("For `rotate-secret` alone, to carry sources' passwords over"),
+    .describe(
+      "Tenant logins, signed URLs and sources' encryption derive from it; required with `DATABASE_URL`",
+    ),
+  OLD_SECRET_KEY: z
+    .string()
+    .optional()
+    .describe("For `rotate-secret` alone, to carry sources' passwords over"),
   OUTBOUND_ALLOW: HostList.optional().describe(
     "Hosts and ranges, beyond public addresses, that users' URLs may reach: `db.internal:5432, 10.20.0.0/16`",
   ),

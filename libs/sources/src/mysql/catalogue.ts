@@ -99,7 +99,9 @@ function columnOf({ name, type, nullable, note }: ColumnRow): ColumnDefinition {
     return { ...column, type: 'enum', family: 'other', labels };
   }
   if (/^(\w*char|\w*text|set)\b/.test(type)) return { ...column, type, family: 'text' };
-  const isOrdered = /^((tiny|small|medium|big)?int|decimal|float|double|date|datetime|timestamp|year)\b/.test(type);
+  const isOrdered = /^((tiny|small|medium|big)?int|decimal|float|double|date|datetime|timestamp|year)\b/.test(
+    type,
+  );
   return { ...column, type, family: isOrdered ? 'ordered' : 'other' };
 }
 

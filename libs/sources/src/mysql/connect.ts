@@ -91,7 +91,9 @@ async function logIn({ login, address, tls, wire }: Route): Promise<Connection> 
     dateStrings: true,
   });
   wire.watch(client.on('error', () => {}) as Connection & { stream: Duplex });
-  await new Promise<void>((resolve, reject) => client.connect((error) => (error ? reject(error) : resolve())));
+  await new Promise<void>((resolve, reject) =>
+    client.connect((error) => (error ? reject(error) : resolve())),
+  );
   return client;
 }
 

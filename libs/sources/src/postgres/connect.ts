@@ -50,7 +50,11 @@ export async function connectPostgres(route: Route): Promise<PostgresConnection>
   const { version, is_superuser, is_toolyard } = LoginFacts.parse((await rows(LOGIN))[0]);
   // A pooler or a replica leads to our database from an address that isn't known as ours.
   if (is_toolyard)
-    throw new ApiError(422, 'address_not_allowed', "That is Toolyard's own database, which can't be connected.");
+    throw new ApiError(
+      422,
+      'address_not_allowed',
+      "That is Toolyard's own database, which can't be connected.",
+    );
   if (is_superuser)
     throw tooPrivileged("That login is a superuser, or has a superuser's rights.", readerSql(login.database));
 

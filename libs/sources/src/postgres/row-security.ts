@@ -72,7 +72,9 @@ export class RowSecurity {
     const isPerCaller = this.settings.length > 0;
     if (isPerCaller) this.refuseExemptLogin(chosen);
     const leaking = isPerCaller ? chosen.filter(({ id }) => this.leaks(id)) : [];
-    const tables = chosen.filter((table) => !leaking.includes(table)).map((table) => this.definitionOf(table));
+    const tables = chosen
+      .filter((table) => !leaking.includes(table))
+      .map((table) => this.definitionOf(table));
     const shared = isPerCaller ? tables.filter(({ row_secured }) => !row_secured) : [];
     const unset = tables.filter(({ unset_settings }) => unset_settings?.length);
     const missing = [...new Set(unset.flatMap(({ unset_settings = [] }) => unset_settings))];
@@ -80,7 +82,8 @@ export class RowSecurity {
     const warnings = [
       leaking.length > 0 &&
         `Left out, because they show rows without the row security of the tables behind them: ${list(leaking)}. A view keeps it with ALTER VIEW … SET (security_invoker = true).`,
-      shared.length > 0 && `Every caller reads all rows of these, which have no row security: ${list(shared)}.`,
+      shared.length > 0 &&
+        `Every caller reads all rows of these, which have no row security: ${list(shared)}.`,
       unset.length > 0 &&
         `The row security of ${list(unset)} reads ${someOf(missing)}, which session_settings doesn't set, so rows may be missing.`,
     ];
@@ -135,6 +138,9 @@ export class RowSecurity {
 }
 
 function settingsIn(sql: string | null): string[] {
-  const names = Array.from(sql?.matchAll(/current_setting\('([^']+\.[^']+)'/g) ?? [], ([, name = '']) => name);
+  const names = Array.from(
+    sql?.matchAll(/current_setting\('([^']+\.[^']+)'/g) ?? [],
+    ([, name = '']) => name,
+  );
   return [...new Set(names.map((name) => name.toLowerCase()))];
 }

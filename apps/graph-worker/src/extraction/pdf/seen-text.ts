@@ -47,7 +47,9 @@ function isOnPicture(glyph: Glyph, around: Neighbourhoods<Shape>): boolean {
 }
 
 function isPaintedOver(glyph: Glyph, around: Neighbourhoods<Shape>): boolean {
-  return shapesAt(glyph, around).some(({ kind, order, covers }) => kind !== 'rule' && covers && order > glyph.order);
+  return shapesAt(glyph, around).some(
+    ({ kind, order, covers }) => kind !== 'rule' && covers && order > glyph.order,
+  );
 }
 
 /** In the colour of what is behind it. Like a struck letter, it has its room in the line. */

@@ -17,9 +17,7 @@ export interface Font {
 }
 
 /** A glyph, or a step back in thousandths of the font's size. */
-export type Shown =
-  | number
-  | { unicode: string; width: number; isSpace: boolean; vmetric?: number[] };
+export type Shown = number | { unicode: string; width: number; isSpace: boolean; vmetric?: number[] };
 
 export interface Letter {
   text: string;

@@ -56,10 +56,17 @@ export async function guardMysql(
   const reads = outline.tables
     .filter((use) => !needsNoTable(use, traits))
     .map((use) => ({ use, table: resolve(use, tables, traits) }));
-  checkDoubleQuotes(sql, tokens, reads.map(({ table }) => table));
+  checkDoubleQuotes(
+    sql,
+    tokens,
+    reads.map(({ table }) => table),
+  );
   const spelt = reads.map(({ use, table }) => spellOut(use, table));
   const comments = all
-    .filter(({ kind, start }) => kind === 'comment' && !spelt.some((edit) => edit.start < start && start < edit.end))
+    .filter(
+      ({ kind, start }) =>
+        kind === 'comment' && !spelt.some((edit) => edit.start < start && start < edit.end),
+    )
     .map(({ start, end }) => ({ start, end, text: ' ' }));
   return {
     sql: rewrite(sql, [...spelt, ...comments, ...clampLimit(tokens, maxRows)]).sql,
@@ -72,7 +79,13 @@ function checkWords(tokens: Token[]): void {
   for (const [at, { code, start }] of tokens.entries()) {
     // Straight after a name and a dot, any word is a column's name.
     const [owner, dot] = [tokens[at - 2], tokens[at - 1]];
-    if (dot?.code === '.' && dot.end === start && owner?.end === dot.start && /^(word|name)$/.test(owner.kind)) continue;
+    if (
+      dot?.code === '.' &&
+      dot.end === start &&
+      owner?.end === dot.start &&
+      /^(word|name)$/.test(owner.kind)
+    )
+      continue;
     const reason = FORBIDDEN.get(code) ?? FORBIDDEN.get(`${code} ${tokens[at + 1]?.code}`);
     if (reason) throw refusal(reason);
   }
@@ -103,17 +116,25 @@ function checkNoTableMissed(sql: string, tokens: Token[], { tables }: Outline): 
     if (!leadsToTable) continue;
     const next = tokens.slice(at + 1, at + 30).find((token) => token.code !== '(');
     if (!found.has(next) && !STARTS_SUBQUERY.has(next?.code ?? ''))
-      throw refusalAt(sql, start, 'Expected a table or a subquery here. Put a name that is a keyword in backticks');
+      throw refusalAt(
+        sql,
+        start,
+        'Expected a table or a subquery here. Put a name that is a keyword in backticks',
+      );
   }
 }
 
 /** `SUM("amount")` is 0, and `WHERE "status" = 'paid'` never true. */
 function checkDoubleQuotes(sql: string, tokens: Token[], reads: AnnotatedTable[]): void {
-  const names = new Set(reads.flatMap(({ visible }) => visible.columns.map(({ name }) => name.toLowerCase())));
+  const names = new Set(
+    reads.flatMap(({ visible }) => visible.columns.map(({ name }) => name.toLowerCase())),
+  );
   for (const [at, { kind, text, start }] of tokens.entries()) {
     const isAlias = tokens[at - 1]?.code === 'as';
     if (kind === 'string' && sql[start] === '"' && !isAlias && names.has(text.toLowerCase()))
-      throw refusal(`In MySQL "${text}" is text. Write \`${text}\` for the column, or '${text}' for the text.`);
+      throw refusal(
+        `In MySQL "${text}" is text. Write \`${text}\` for the column, or '${text}' for the text.`,
+      );
     if (isAlias) names.add(text.toLowerCase());
   }
 }
@@ -127,21 +148,33 @@ function isSameName(one: string, other: string, folds: boolean): boolean {
   return folds ? one.toLowerCase() === other.toLowerCase() : one === other;
 }
 
-function resolve({ parts }: TableUse, tables: AnnotatedTable[], { foldsNames }: ServerTraits): AnnotatedTable {
+function resolve(
+  { parts }: TableUse,
+  tables: AnnotatedTable[],
+  { foldsNames }: ServerTraits,
+): AnnotatedTable {
   const written = parts.map(({ text }) => text);
   const fits = tables.filter(({ definition: { schema, table } }) => {
     const own = written.length === 1 ? [table] : [schema, table];
-    return own.length === written.length && own.every((part, at) => isSameName(part, written[at] ?? '', foldsNames));
+    return (
+      own.length === written.length &&
+      own.every((part, at) => isSameName(part, written[at] ?? '', foldsNames))
+    );
   });
   // A bare name means the URL's database first.
-  const table = fits.length === 1 ? fits[0] : fits.find(({ definition }) => definition.name === definition.table);
+  const table =
+    fits.length === 1 ? fits[0] : fits.find(({ definition }) => definition.name === definition.table);
   if (table) return table;
   const names = (some: AnnotatedTable[]): string[] => some.map(({ definition }) => definition.name);
-  if (fits.length > 0) throw refusal(`${written.join('.')} could be ${names(fits).join(' or ')}. Name its database.`);
+  if (fits.length > 0)
+    throw refusal(`${written.join('.')} could be ${names(fits).join(' or ')}. Name its database.`);
   throw unknownTable(written.join('.'), names(tables));
 }
 
-function spellOut({ parts, hasAlias }: TableUse, { definition, visible, isRestricted }: AnnotatedTable): Edit {
+function spellOut(
+  { parts, hasAlias }: TableUse,
+  { definition, visible, isRestricted }: AnnotatedTable,
+): Edit {
   const [start, end] = [parts[0]?.start ?? 0, parts.at(-1)?.end ?? 0];
   const reference = `${quoteMysql(definition.schema)}.${quoteMysql(definition.table)}`;
   if (!isRestricted) return { start, end, text: ` ${reference} ` };

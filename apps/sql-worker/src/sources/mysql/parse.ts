@@ -6,13 +6,16 @@ import { refusalAt, type Token } from './tokens.js';
 /** The parser backtracks on nested expressions, and its tree for a chain of operators is as deep as the chain is long. */
 const MAX_NESTING = 20;
 const MAX_OPERATORS = 1000;
-const OPERATOR = /^([-+*/%<>=!&|^~]|and|or|xor|not|div|mod|is|in|like|regexp|rlike|between|union|except|intersect|collate)$/;
+const OPERATOR =
+  /^([-+*/%<>=!&|^~]|and|or|xor|not|div|mod|is|in|like|regexp|rlike|between|union|except|intersect|collate)$/;
 
 const BODIES = ['Select', 'Query', 'SetOperation', 'Values'];
 const RELATIONS = ['Table', 'Derived', 'NestedJoin', 'JsonTable'];
 
 /** The statement is parsed as one line of ASCII, so a column is an offset. */
-const Offset = z.object({ span: z.object({ start: z.object({ column: z.coerce.number() }) }) }).transform(({ span }) => span.start.column - 1);
+const Offset = z
+  .object({ span: z.object({ start: z.object({ column: z.coerce.number() }) }) })
+  .transform(({ span }) => span.start.column - 1);
 const Alias = z.object({ name: Offset });
 const TableNode = z.object({
   name: z.array(z.object({ Identifier: Offset })).min(1),
@@ -42,7 +45,8 @@ export interface Outline {
 export async function outlineOf(sql: string, tokens: Token[]): Promise<Outline> {
   checkSize(tokens);
   const statements = await parse(sql, tokens);
-  if (statements.length > 1) throw refusal(`Send one statement at a time. This text has ${statements.length}.`);
+  if (statements.length > 1)
+    throw refusal(`Send one statement at a time. This text has ${statements.length}.`);
   const { Query } = z.object({ Query: z.unknown().optional() }).catch({}).parse(statements[0]);
   if (!Query) throw refusal(READ_ONLY);
 
@@ -107,7 +111,11 @@ async function parse(sql: string, tokens: Token[]): Promise<unknown[]> {
   } catch (error) {
     if (!(error instanceof parser.ParserError)) throw error;
     const [, expected, column] = /(Expected: .*?), found: .*?(?:Column: (\d+))?$/s.exec(error.message) ?? [];
-    throw refusalAt(sql, column ? Number(column) - 1 : sql.length, `Syntax error. ${expected ?? 'It could not be read'}`);
+    throw refusalAt(
+      sql,
+      column ? Number(column) - 1 : sql.length,
+      `Syntax error. ${expected ?? 'It could not be read'}`,
+    );
   }
 }
 
@@ -120,7 +128,8 @@ function masked(tokens: Token[]): string {
     let mask = code ? text.replaceAll(/[^!-~]/g, 'x') : `${quote}${'x'.repeat(end - start - 2)}${quote}`;
     // The parser knows neither MOD as an operator nor WITH ROLLUP, and takes `--` for a comment.
     if (code === 'mod' && next !== '(') mask = '%';
-    if ((code === 'with' && next === 'rollup') || (code === 'rollup' && tokens[at - 1]?.code === 'with')) mask = '';
+    if ((code === 'with' && next === 'rollup') || (code === 'rollup' && tokens[at - 1]?.code === 'with'))
+      mask = '';
     if (code === '-' && next === '-') mask = '+';
     line = line.padEnd(start) + mask;
   }

@@ -25,7 +25,11 @@ const NOT_GROUPED = new Set([1055, 1140, 1463]);
 /** A GROUP_CONCAT was cut, a value became NULL for its size, or a recursion was stopped early. */
 const INCOMPLETE = new Set([1260, 1301, 1931, 4186]);
 
-const ServerError = z.object({ errno: z.int().positive(), sqlMessage: z.string(), fatal: z.literal(false).optional() });
+const ServerError = z.object({
+  errno: z.int().positive(),
+  sqlMessage: z.string(),
+  fatal: z.literal(false).optional(),
+});
 const Warnings = z.array(z.object({ Level: z.string(), Code: z.int(), Message: z.string() }));
 
 type Cells = (Buffer | null)[];
@@ -66,8 +70,13 @@ export class MysqlSession implements SourceSession {
       route.wire.expect(OVERHEAD_BYTES + caps.bytes);
       const { fields, rows } = await this.receive(guarded.sql, caps);
       const wasCutOff = route.wire.overflowed;
-      const warnings = wasCutOff ? [] : [...(await this.serverWarnings(sql)), ...zoneWarnings(clock, guarded)];
-      const reading = { roundsQuotients: roundsQuotients(guarded), offsetAt: (time: string) => clock.offsetAt(time) };
+      const warnings = wasCutOff
+        ? []
+        : [...(await this.serverWarnings(sql)), ...zoneWarnings(clock, guarded)];
+      const reading = {
+        roundsQuotients: roundsQuotients(guarded),
+        offsetAt: (time: string) => clock.offsetAt(time),
+      };
       const bytes = rows.flat().reduce((sum, cell) => sum + (cell?.length ?? 0), 0);
       return { bytes, warnings, read: () => toRows({ fields, rows }, caps, reading, wasCutOff) };
     } catch (error) {
@@ -135,7 +144,10 @@ export class MysqlSession implements SourceSession {
     const messages = new Set(all.filter(({ Level }) => Level === 'Warning').map(({ Message }) => Message));
     return [...messages]
       .slice(0, WARNINGS_SHOWN)
-      .map((message) => `The database warned: ${message}. Such a value counts as NULL, which aggregates and filters leave out.`);
+      .map(
+        (message) =>
+          `The database warned: ${message}. Such a value counts as NULL, which aggregates and filters leave out.`,
+      );
   }
 
   private diagnose(error: unknown, sql: string): unknown {
@@ -146,7 +158,9 @@ export class MysqlSession implements SourceSession {
       return error;
     }
     if (TIMED_OUT.has(refused.errno)) return timeout(this.settings.env.SQL_TIMEOUT_MS, 'was stopped');
-    const hint = NOT_GROUPED.has(refused.errno) ? 'List every selected column in GROUP BY, or aggregate it.' : undefined;
+    const hint = NOT_GROUPED.has(refused.errno)
+      ? 'List every selected column in GROUP BY, or aggregate it.'
+      : undefined;
     return mistake('sql_error', sql, { message: refused.sqlMessage, hint });
   }
 }
@@ -168,7 +182,12 @@ function zoneWarnings(clock: Clock, statement: GuardedStatement): string[] {
   ];
 }
 
-function toRows({ fields, rows: cells }: Received, caps: Caps, reading: ValueReading, wasCutOff: boolean): CappedRows {
+function toRows(
+  { fields, rows: cells }: Received,
+  caps: Caps,
+  reading: ValueReading,
+  wasCutOff: boolean,
+): CappedRows {
   const columns = fields.map(({ name }) => name);
   const readers = fields.map((field) => readerOf(field, reading));
   const rows: unknown[][] = [];

@@ -41,12 +41,24 @@ export function tokenize(sql: string): Token[] {
     if (!kind) continue;
     const [written] = match;
     const isQuoted = kind === 'name' || kind === 'string';
-    const text = isQuoted ? written.slice(1, -1).replaceAll(written.charAt(0).repeat(2), written.charAt(0)) : written;
-    const token = { kind, start, end: start + written.length, text, code: isQuoted ? '' : written.toLowerCase() };
+    const text = isQuoted
+      ? written.slice(1, -1).replaceAll(written.charAt(0).repeat(2), written.charAt(0))
+      : written;
+    const token = {
+      kind,
+      start,
+      end: start + written.length,
+      text,
+      code: isQuoted ? '' : written.toLowerCase(),
+    };
     if (kind === 'comment' && /^\/\*(!|\+|M!)/i.test(written))
       throw refusal('Comments that the server would run, and optimizer hints, are not allowed.');
     if (kind === 'word' && runsIntoNumber(token, sql))
-      throw refusalAt(sql, start, 'Put a space after a number, and backticks around a name that starts with a digit');
+      throw refusalAt(
+        sql,
+        start,
+        'Put a space after a number, and backticks around a name that starts with a digit',
+      );
     tokens.push(token);
   }
   return tokens;

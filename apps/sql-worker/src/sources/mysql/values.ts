@@ -39,11 +39,15 @@ export function readerOf(field: FieldPacket, reading: ValueReading): (cell: Buff
   if (FLOATS.has(type)) return fromText(readFloat);
   if (type === DATETIME) return fromText(isoClock);
   if (type === TIMESTAMP)
-    return fromText((text) => isoClock(text) + (text.startsWith('0000') ? '' : reading.offsetAt(isoClock(text))));
+    return fromText(
+      (text) => isoClock(text) + (text.startsWith('0000') ? '' : reading.offsetAt(isoClock(text))),
+    );
   if (type === DATE || type === TIME) return asText;
   // MariaDB sends a computed BIT, such as a MAX, as digits.
   if (type === BIT)
-    return flags & BINARY_FLAG ? fromText(jsonNumber) : (cell) => jsonNumber(String(BigInt(`0x0${cell.toString('hex')}`)));
+    return flags & BINARY_FLAG
+      ? fromText(jsonNumber)
+      : (cell) => jsonNumber(String(BigInt(`0x0${cell.toString('hex')}`)));
   if (type === JSON_TYPE || field.extendedFormat === 'json') return fromText(jsonOrText);
   return characterSet === BINARY_CHARSET ? (cell) => `0x${cell.toString('hex')}` : asText;
 }

@@ -49,23 +49,33 @@ export async function guardPostgres(
 
 function resolve({ catalogname, schemaname, relname }: RangeVar, tables: AnnotatedTable[]): AnnotatedTable {
   const fits = tables.filter(
-    ({ definition }) => definition.table === relname && (schemaname ?? definition.schema) === definition.schema,
+    ({ definition }) =>
+      definition.table === relname && (schemaname ?? definition.schema) === definition.schema,
   );
   const [table] = fits;
   if (!table || catalogname !== undefined)
     throw unknownTable([catalogname, schemaname, relname].filter(Boolean).join('.'), tables.map(asWritten));
-  if (fits.length > 1) throw refusal(`${relname} could be ${fits.map(asWritten).join(' or ')}. Name its schema.`);
+  if (fits.length > 1)
+    throw refusal(`${relname} could be ${fits.map(asWritten).join(' or ')}. Name its schema.`);
   return table;
 }
 
 function asWritten({ definition: { schema, table } }: AnnotatedTable): string {
-  return [schema, table].map((name) => (/^[^\dA-Z\W][^A-Z\W]*$/.test(name) ? name : quotePostgres(name))).join('.');
+  return [schema, table]
+    .map((name) => (/^[^\dA-Z\W][^A-Z\W]*$/.test(name) ? name : quotePostgres(name)))
+    .join('.');
 }
 
-function spellOut(sql: string, start: number, range: RangeVar, { definition, visible, isRestricted }: AnnotatedTable): Edit {
+function spellOut(
+  sql: string,
+  start: number,
+  range: RangeVar,
+  { definition, visible, isRestricted }: AnnotatedTable,
+): Edit {
   const name = range.schemaname === undefined ? BARE_NAME : QUALIFIED_NAME;
   name.lastIndex = start;
-  if (!name.test(sql)) throw refusal(`Write ${definition.name} with nothing between its schema and its name.`);
+  if (!name.test(sql))
+    throw refusal(`Write ${definition.name} with nothing between its schema and its name.`);
   const reference = `${quotePostgres(definition.schema)}.${quotePostgres(definition.table)}`;
   if (!isRestricted) return { start, end: name.lastIndex, text: reference };
   const columns = visible.columns.map((column) => quotePostgres(column.name));
@@ -78,7 +88,8 @@ function bareCalls(tree: Branch): FuncCall[] {
   const pending = [tree];
   for (let branch = pending.pop(); branch; branch = pending.pop()) {
     if (branch.FuncCall?.funcname?.length === 1) calls.push(branch.FuncCall);
-    for (const child of Object.values(branch)) if (typeof child === 'object' && child) pending.push(child as Branch);
+    for (const child of Object.values(branch))
+      if (typeof child === 'object' && child) pending.push(child as Branch);
   }
   return calls;
 }

@@ -95,7 +95,9 @@ export class PostgresSession implements SourceSession {
       { ...definition, row_secured: definition.row_secured && definition.kind === 'table' },
       ...(definition.reads ?? []).map((base) => ({ ...base, row_secured: false })),
     ]);
-    const values = (['schema', 'table', 'row_secured'] as const).map((field) => tables.map((table) => table[field]));
+    const values = (['schema', 'table', 'row_secured'] as const).map((field) =>
+      tables.map((table) => table[field]),
+    );
     const [unsecured] = Named.parse(await this.connection.rows(UNSECURED, values));
     if (!unsecured) return;
     throw new SqlFailure(
@@ -106,7 +108,9 @@ export class PostgresSession implements SourceSession {
 
   private async localSettings({ timezone, sessionSettings }: ReadRequest): Promise<string[]> {
     if (timezone !== 'UTC')
-      this.zones ??= new TimeZones(Named.parse(await this.connection.rows(ZONE_NAMES_QUERY)).map(({ name }) => name));
+      this.zones ??= new TimeZones(
+        Named.parse(await this.connection.rows(ZONE_NAMES_QUERY)).map(({ name }) => name),
+      );
     const zone = timezone === 'UTC' ? timezone : (this.zones?.settingFor(timezone) ?? timezone);
     return [
       ...FIXED_SETTINGS,
@@ -124,7 +128,9 @@ export class PostgresSession implements SourceSession {
     let position: number | undefined;
     if (guarded && error.position) {
       // The server counts characters, from 1.
-      const offset = Array.from(guarded.sql).slice(0, Number(error.position) - 1).join('').length;
+      const offset = Array.from(guarded.sql)
+        .slice(0, Number(error.position) - 1)
+        .join('').length;
       position = Array.from(sql.slice(0, guarded.originOf(offset))).length + 1;
     }
     return mistake('sql_error', sql, { message: error.message, hint: hintFor(error, sql), position });

@@ -41,8 +41,10 @@ export class OdsStyles implements XmlHooks {
   }
 
   close(tag: string, text: string): void {
-    if (tag === 'currency-symbol' && this.country && isSharedSign(text)) this.current.code += `[$${text}-${this.country}]`;
-    else if (tag === 'text' || tag === 'currency-symbol') this.current.code += `"${text.replaceAll('"', '')}"`;
+    if (tag === 'currency-symbol' && this.country && isSharedSign(text))
+      this.current.code += `[$${text}-${this.country}]`;
+    else if (tag === 'text' || tag === 'currency-symbol')
+      this.current.code += `"${text.replaceAll('"', '')}"`;
   }
 
   format(name?: string): NumberFormat {

@@ -52,7 +52,10 @@ export async function openParquet(name: string, bytes: Uint8Array, maxMb: number
   if (size > maxMb * 2 ** 20) throw tooLargeUnzipped(maxMb);
 
   const units = durationUnits(metadata);
-  const columns = nodes.map((node) => ({ header: node.element.name, ...columnOf(node, units.get(node.element.name)) }));
+  const columns = nodes.map((node) => ({
+    header: node.element.name,
+    ...columnOf(node, units.get(node.element.name)),
+  }));
   const pages = new Map(elements.map((element) => [element.name, new Map<number, ArrayLike<unknown>>()]));
   await parquetRead({
     file,
@@ -110,7 +113,8 @@ function columnOf(node: SchemaTree, durationUnit?: bigint): ParquetColumn {
       NANOSECONDS[logical?.type === 'TIME' ? logical.unit : type === 'INT32' ? 'MILLIS' : 'MICROS'];
     return { type: 'text', cell: (value) => literal(momentText(BigInt(String(value)) * unit).slice(11)) };
   }
-  if (durationUnit) return { type: 'text', cell: (value) => literal(clockText(BigInt(String(value)) * durationUnit)) };
+  if (durationUnit)
+    return { type: 'text', cell: (value) => literal(clockText(BigInt(String(value)) * durationUnit)) };
   if (converted === 'INTERVAL') {
     // hyparquet refuses the annotation, and gives the bytes without it.
     element.converted_type = element.logical_type = undefined;

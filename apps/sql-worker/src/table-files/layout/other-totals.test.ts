@@ -5,12 +5,17 @@ import { csv, read, readAs } from '../../../../../test/support/table-files.js';
 
 /** Rows apart by ` / `, cells by commas. */
 const grid = (text: string) =>
-  text.split(' / ').map((row) => row.split(',').map((cell) => (/^-?\d[\d.]*$/.test(cell) ? Number(cell) : cell || null)));
+  text
+    .split(' / ')
+    .map((row) => row.split(',').map((cell) => (/^-?\d[\d.]*$/.test(cell) ? Number(cell) : cell || null)));
 
 describe.each(['csv', 'xlsx'])('in %s', (format) => {
   it.each([
     ['r,item,n / East,a,10 / East,b,21 / East,,31 / West,a,5 / West,,5 / ,,36', [4, 6, 7]],
-    ['r,item,n / NULL,NULL,43 / East,NULL,31 / East,a,10 / East,b,21 / West,NULL,12 / West,a,5 / West,b,7', [2, 3, 6]],
+    [
+      'r,item,n / NULL,NULL,43 / East,NULL,31 / East,a,10 / East,b,21 / West,NULL,12 / West,a,5 / West,b,7',
+      [2, 3, 6],
+    ],
     ['r,item,n / ,,43 / West,a,5 / East,b,21 / East,a,10 / West,b,7 / West,,12 / East,,31', [2, 7, 8]],
     ['r,item,n / E,a,10 / E,b,21 / W,a,5 / W,b,7 / E,,31 / W,,12 / ,a,15 / ,b,28 / ,,43', [6, 7, 8, 9, 10]],
     ['yr,q,n / 2023,1,10 / 2023,2,21 / 2023,,31 / 2024,1,5 / 2024,2,7 / 2024,,12 / ,,43', [4, 7, 8]],
@@ -21,10 +26,16 @@ describe.each(['csv', 'xlsx'])('in %s', (format) => {
     ['Posten,Betrag / a,100 / b,200 / Summe,300 / MwSt. 19%,57 / Brutto,357', [4, 5, 6]],
     ['Posten,Betrag / a,100 / b,200 / Netto,300 / zzgl. 19 % USt.,57 / Gesamt,357', [4, 5, 6]],
     ['Posten,Betrag / a,100 / b,257 / Summe,357 / davon MwSt.,57', [4, 5]],
-    ['item,cost / a,100 / b,200 / Subtotal,300 / Discount,30 / Shipping,10 / Sales tax,22.4 / Amount due,302.4', [4, 5, 6, 7, 8]],
+    [
+      'item,cost / a,100 / b,200 / Subtotal,300 / Discount,30 / Shipping,10 / Sales tax,22.4 / Amount due,302.4',
+      [4, 5, 6, 7, 8],
+    ],
     ['article,montant / a,100 / b,200 / Total HT,300 / TVA 20%,60 / Total TTC,360', [4, 5, 6]],
     ['项目,金额 / 甲,100 / 乙,200 / 合计,300 / 增值税,39 / 价税合计,339', [4, 5, 6]],
-    ['item,n / a,100 / b,200 / Total,300 / VAT,60 / Gross,360 / c,10 / d,40 / Total,50 / VAT,10 / Gross,60', [4, 5, 6, 9, 10, 11]],
+    [
+      'item,n / a,100 / b,200 / Total,300 / VAT,60 / Gross,360 / c,10 / d,40 / Total,50 / VAT,10 / Gross,60',
+      [4, 5, 6, 9, 10, 11],
+    ],
     ['r,item,n / E,a,10 / E,b,21 / E,,31 / W,a,5 / W,b,7 / W,,9 / N,a,3 / N,,8', []],
     ['name,dept,n / Ann,HR,100 / Ann,,100 / Bo,IT,200 / Bo,,200', []],
     ['who,item,n / A,x,100 / A,y,100 / A,,200 / B,x,1 / B,y,2 / C,x,3 / C,y,4', []],

@@ -105,7 +105,9 @@ export class RollupCheck {
       const coarser = levels
         .slice(place + 1)
         .filter((other) => other.columns.every((index) => level.columns.includes(index)));
-      const data = [...level.groups.values()].flatMap(({ members }) => members).filter(({ row }) => !totals.has(row));
+      const data = [...level.groups.values()]
+        .flatMap(({ members }) => members)
+        .filter(({ row }) => !totals.has(row));
       for (const { row, figures } of data) {
         for (const { details, nullDetails } of groupsOf(row, coarser)) {
           details.addRow(figures);
@@ -140,15 +142,18 @@ function levelsOf(rows: Iterable<Row>, keys: number[], figuresOf: (row: Row) => 
     const columns = keys.filter((index) => !isLeftOut(row.cells[index]));
     const figures = figuresOf(row);
     const level = levels.get(columns.join()) ?? { columns, groups: new Map<string, Group>() };
-    const group = level.groups.get(keyOf(row, columns)) ?? { members: [], details: new Tally(figures.length), nullDetails: new Tally(figures.length) };
+    const group = level.groups.get(keyOf(row, columns)) ?? {
+      members: [],
+      details: new Tally(figures.length),
+      nullDetails: new Tally(figures.length),
+    };
     levels.set(columns.join(), level);
     level.groups.set(keyOf(row, columns), group);
     group.members.push({ row, figures });
     held += row.cells.length;
     // Each key that is left out is either NULL in the data or summed over.
     const isCrowded = group.members.length > Math.min(8, 2 ** (keys.length - columns.length));
-    if (isCrowded || levels.size > MAX_LEVELS || held > MAX_HELD_CELLS)
-      return [];
+    if (isCrowded || levels.size > MAX_LEVELS || held > MAX_HELD_CELLS) return [];
   }
   return [...levels.values()].sort((a, b) => b.columns.length - a.columns.length);
 }

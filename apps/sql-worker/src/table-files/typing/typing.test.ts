@@ -176,4 +176,3 @@ describe('types', () => {
     expect(warnings).toEqual([expect.stringContaining('"1.250" was read as 1250')]);
   });
 });
-
