@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../../package.json';
 import type { AskOptions } from './commands/ask.js';
 import type { AddSourceOptions, SourceOptions } from './commands/source.js';
+import type { SyncOptions } from './commands/sync.js';
 import type { UploadOptions } from './commands/upload.js';
 import type { AddUserOptions } from './commands/user.js';
 import type { InviteOptions, JoinOptions, WorkspaceOptions } from './commands/workspace.js';
@@ -28,6 +29,11 @@ withConversation(program.command('upload'))
   .argument('<files...>')
   .addOption(new Option('--as <kind>', 'in place of going by the extension').choices(['table', 'document']))
   .option('--encoding <name>', 'of text that is not UTF-8, such as gb18030')
+  .addOption(
+    new Option('-l, --library <name>', 'put the documents in this library, which is created if need be')
+      .argParser(parseName)
+      .conflicts(['conversation', 'new']),
+  )
   .optionsGroup('For tables:')
   .option('--name <name>', "in place of the file's name")
   .option('--description <text>', 'tells the model what the table holds')
@@ -40,7 +46,7 @@ withConversation(program.command('upload'))
   .option('--keep-totals', 'import total and subtotal rows as data')
   .addOption(new Option('--date-order <order>', 'how to read 01/02/2025').choices(['dmy', 'mdy']))
   .addOption(
-    new Option('--if-exists <action>', 'when the name is taken').choices([
+    new Option('--if-exists <action>', 'when the name is taken; replace is for documents too').choices([
       'error',
       'replace',
       'append',
@@ -49,6 +55,19 @@ withConversation(program.command('upload'))
   )
   .action(async (files: string[], options: UploadOptions) =>
     (await import('./commands/upload.js')).upload(files, options),
+  );
+
+withWorkspace(program.command('sync'))
+  .description("mirror a folder's documents in a library, and send only what has changed")
+  .argument('<folder>')
+  .requiredOption('-l, --library <name>', 'its name or id; it is created if need be', parseName)
+  .option('--delete', 'also delete the documents that the folder lacks')
+  .option('--force', 'with --delete: even if the folder lacks most of the library')
+  .option('--dry-run', 'show what would change, and change nothing')
+  .option('--retry-failed', 'send again the files that could not be read, though they are unchanged')
+  .option('--encoding <name>', 'of text that is not UTF-8, such as gb18030')
+  .action(async (folder: string, options: SyncOptions) =>
+    (await import('./commands/sync.js')).sync(folder, options),
   );
 
 withTurns(program.command('ask'))
@@ -201,6 +220,11 @@ function parseRoles(list: string, earlier: string[] = []): string[] {
 
 function parseList(list: string, earlier: string[] = []): string[] {
   return [...earlier, ...list.split(',').flatMap((item) => item.trim() || [])];
+}
+
+function parseName(text: string): string {
+  if (text.trim()) return text;
+  throw new InvalidArgumentError('Expected a name.');
 }
 
 function parseWhole(text: string): number {

@@ -1,7 +1,7 @@
 import { type Document, type Toolyard, ToolyardError } from '@toolyard/client';
 import { messageOf } from '@toolyard/platform/text';
 import { connect, type ConnectOptions } from '../remote/connect.js';
-import { followIngestion } from '../remote/ingestion.js';
+import { causeOf, followIngestion } from '../remote/ingestion.js';
 import { createLibrary, findLibrary } from '../remote/library.js';
 import { patiently } from '../remote/patiently.js';
 import { allPages } from '../remote/workspace.js';
@@ -10,7 +10,6 @@ import { type Folder, readFolder, sha256Of } from '../sync/folder.js';
 import { sendFiles } from '../sync/send-files.js';
 import { reportFailure, reportSuccess, reportWarning } from '../terminal/outcomes.js';
 import { counted, printable, stderr, stdout } from '../terminal/output.js';
-import { UsageError } from '../usage-error.js';
 
 export interface SyncOptions extends ConnectOptions {
   library: string;
@@ -24,7 +23,6 @@ export interface SyncOptions extends ConnectOptions {
 const NAMED_SKIPS = 20;
 
 export async function sync(path: string, options: SyncOptions): Promise<void> {
-  if (!options.library.trim()) throw new UsageError('--library needs a name.');
   const folder = await readFolder(path);
   const toolyard = await connect(options, 'user');
   const library = await findLibrary(toolyard, options.library);
@@ -153,7 +151,7 @@ class Run {
     const changed = new Set(this.differences.changed.map(({ name }) => name));
     let done = 0;
     const place = (): string => `${done} of ${documents.length}`;
-    await followIngestion(toolyard.libraries, toolyard.libraries.documents, libraryId, documents, {
+    await followIngestion(toolyard, { kind: 'library', id: libraryId }, documents, {
       onProgress: ({ filename }, fraction) =>
         stderr.status(`${place()} read. ${filename}: ${Math.round(fraction * 100)}%`),
       onEnd: (document) => {
@@ -177,8 +175,4 @@ class Run {
   private remark(text: string): void {
     stdout.line(stdout.style('dim', text));
   }
-}
-
-function causeOf({ error, replaces }: Document): string {
-  return `${error ?? 'It could not be read.'}${replaces ? ' Its earlier version still answers.' : ''}`;
 }

@@ -16,12 +16,17 @@ import {
   rememberConversation,
 } from '../remote/conversation.js';
 import { withFlags } from '../remote/import-flags.js';
-import { followIngestion } from '../remote/ingestion.js';
+import { causeOf, followIngestion, type Holder } from '../remote/ingestion.js';
+import { createLibrary, findLibrary } from '../remote/library.js';
+import { patiently } from '../remote/patiently.js';
+import { TABLE_FILE } from '../sync/folder.js';
+import { reportFailure, reportSuccess, reportWarning } from '../terminal/outcomes.js';
 import { counted, printable, stderr, stdout } from '../terminal/output.js';
 import { UsageError } from '../usage-error.js';
 
 export interface UploadOptions extends ConnectOptions, ConversationOptions {
   as?: 'table' | 'document';
+  library?: string;
   name?: string;
   description?: string;
   readOnly?: boolean;
@@ -36,7 +41,6 @@ export interface UploadOptions extends ConnectOptions, ConversationOptions {
   keepTotals?: boolean;
 }
 
-const TABLE_FILE = /\.(csv|tsv|tab|xlsx|xlsm|xls|ods|jsonl|ndjson|parquet)$/i;
 const SHOWN_ROWS = 5;
 const SHOWN_SKIPS = 20;
 
@@ -49,6 +53,11 @@ export async function upload(paths: string[], options: UploadOptions): Promise<v
       `--dry-run is for tables, and ${documents[0]} would be a document. Leave it out, or add --as table.`,
     );
   }
+  if (options.library !== undefined) {
+    refuseNamesakes(documents);
+    if (documents[0] && options.ifExists && options.ifExists !== 'replace')
+      throw new UsageError('In a library, a file replaces the one of its name. Leave out --if-exists.');
+  }
   const fields = tableFields(options);
 
   const toolyard = await connect(options, 'user');
@@ -56,7 +65,9 @@ export async function upload(paths: string[], options: UploadOptions): Promise<v
   await sendEach(paths.filter(isTable), options.dryRun ? 'Reading' : 'Importing', (file) =>
     send(toolyard, file, fields),
   );
-  if (documents.length > 0) await addDocuments(toolyard, documents, options);
+  if (documents.length === 0) return;
+  if (options.library === undefined) await addToConversation(toolyard, documents, options);
+  else await addToLibrary(toolyard, documents, options.library, options.encoding);
 }
 
 function requireFile(path: string): void {
@@ -79,7 +90,7 @@ async function sendEach(paths: string[], verb: string, send: (file: File) => Pro
     } catch (error) {
       if (!(error instanceof ToolyardError) || error.status === undefined || error.status === 401)
         throw error;
-      reportFailure(file.name, error.message);
+      reportFailure(file.name, withFlags(error.message));
     }
   }
 }
@@ -119,7 +130,7 @@ async function showPlan(toolyard: Toolyard, file: File, fields: TableUploadOptio
     stdout.line(printable(`${file.name}: would be table ${name}, ${counted(table.row_count, 'row')}`));
     for (const line of planLines(table)) stdout.line(stdout.style('dim', `  ${printable(line)}`));
   }
-  for (const warning of warnings) reportWarning(file.name, warning);
+  for (const warning of warnings) reportWarning(file.name, withFlags(warning));
 }
 
 function planLines({ header_rows, columns, sample_rows, skipped, skipped_count }: PlannedTable): string[] {
@@ -139,45 +150,64 @@ async function importTables(toolyard: Toolyard, file: File, fields: TableUploadO
     reportSuccess(file.name, `table ${pg_table_name}, ${counted(row_count, 'row')}${added}`);
     stdout.line(stdout.style('dim', `  ${columns.map(({ name, type }) => `${name} ${type}`).join(', ')}`));
   }
-  for (const warning of warnings) reportWarning(file.name, warning);
+  for (const warning of warnings) reportWarning(file.name, withFlags(warning));
 }
 
-async function addDocuments(toolyard: Toolyard, paths: string[], options: UploadOptions): Promise<void> {
+async function addToConversation(toolyard: Toolyard, paths: string[], options: UploadOptions): Promise<void> {
   const existing = await existingConversation(toolyard, options);
-  const conversationId = existing ?? (await toolyard.conversations.create()).id;
+  const id = existing ?? (await toolyard.conversations.create()).id;
+  const if_exists = options.ifExists === 'replace' ? 'replace' : undefined;
   const stored: Document[] = [];
   await sendEach(paths, 'Uploading', async (file) => {
-    const { items } = await toolyard.documents.upload(conversationId, [file], { encoding: options.encoding });
+    const { items } = await toolyard.documents.upload(id, [file], { encoding: options.encoding, if_exists });
     stored.push(...items);
   }).finally(async () => {
     // Where this fails too, the upload's error says more.
-    if (!existing && stored.length === 0) await toolyard.conversations.delete(conversationId).catch(() => {});
+    if (!existing && stored.length === 0) await toolyard.conversations.delete(id).catch(() => {});
   });
   if (stored.length === 0) return;
 
-  await rememberConversation(toolyard, conversationId);
+  await rememberConversation(toolyard, id);
+  await awaitReading(toolyard, { kind: 'conversation', id }, stored);
+  stdout.line(stdout.style('dim', `\`ask\` and \`chat\` now go on with conversation ${id}.`));
+}
+
+async function addToLibrary(
+  toolyard: Toolyard,
+  paths: string[],
+  name: string,
+  encoding: string | undefined,
+): Promise<void> {
+  const { id } = (await findLibrary(toolyard, name)) ?? (await createLibrary(toolyard, name));
+  const stored: Document[] = [];
+  await sendEach(paths, 'Uploading', async (file) => {
+    const { items } = await patiently(() => toolyard.libraries.documents.upload(id, [file], { encoding }));
+    stored.push(...items);
+  });
+  await awaitReading(toolyard, { kind: 'library', id }, stored);
+}
+
+async function awaitReading(toolyard: Toolyard, holder: Holder, stored: Document[]): Promise<void> {
+  if (stored.length === 0) return;
   stderr.status(`Reading ${counted(stored.length, 'document')}…`);
-  await followIngestion(toolyard, conversationId, stored, {
+  await followIngestion(toolyard, holder, stored, {
     onProgress: ({ filename }, fraction) =>
       stderr.status(`Reading ${filename}: ${Math.round(fraction * 100)}%`),
-    onEnd: ({ filename, status, error, warning }) => {
+    onEnd: (document) => {
+      const { filename, status, warning } = document;
       if (status === 'completed') reportSuccess(filename, 'document read');
-      else reportFailure(filename, error ?? status);
-      if (warning) reportWarning(filename, warning);
+      else reportFailure(filename, withFlags(causeOf(document)));
+      if (warning) reportWarning(filename, withFlags(warning));
     },
   });
-  stdout.line(stdout.style('dim', `\`ask\` and \`chat\` now go on with conversation ${conversationId}.`));
 }
 
-function reportSuccess(filename: string, outcome: string): void {
-  stdout.line(`${stdout.style('green', '✓')} ${printable(`${filename}: ${outcome}`)}`);
-}
-
-function reportWarning(filename: string, warning: string): void {
-  stderr.line(stderr.style('yellow', `! ${filename}: ${withFlags(warning)}`));
-}
-
-function reportFailure(filename: string, cause: string): void {
-  stderr.line(stderr.style('red', `✗ ${filename}: ${withFlags(cause)}`));
-  process.exitCode = 1;
+/** In a library the second would replace the first. */
+function refuseNamesakes(paths: string[]): void {
+  for (const [name, [first, second]] of Map.groupBy(new Set(paths), (path) => basename(path).normalize())) {
+    if (second)
+      throw new UsageError(
+        `${first} and ${second} would both be ${name} in the library. toolyard sync keeps folders apart.`,
+      );
+  }
 }

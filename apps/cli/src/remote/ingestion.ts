@@ -1,8 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Document, Toolyard } from '@toolyard/client';
+import { patiently } from './patiently.js';
+import { allPages } from './workspace.js';
 
-const RECHECK_MS = 1000;
-const DELETED = { status: 'failed', error: 'It was deleted while it was being read.' } as const;
+const FIRST_RECHECK_MS = 1000;
+const LONGEST_RECHECK_MS = 15_000;
+const DELETED = { status: 'failed', error: 'It was deleted or replaced while it was being read.' } as const;
+
+export interface Holder {
+  kind: 'conversation' | 'library';
+  id: string;
+}
 
 interface Listener {
   onProgress: (document: Document, fraction: number) => void;
@@ -12,10 +20,14 @@ interface Listener {
 /** Follows documents until each has been read or has failed. */
 export async function followIngestion(
   toolyard: Toolyard,
-  conversationId: string,
+  { kind, id }: Holder,
   documents: Document[],
   { onProgress, onEnd }: Listener,
 ): Promise<void> {
+  const [events, stored] =
+    kind === 'library'
+      ? [toolyard.libraries, toolyard.libraries.documents]
+      : [toolyard.conversations, toolyard.documents];
   const waiting = new Set(documents.map(({ file_id }) => file_id));
   const finished = new AbortController();
   const { signal } = finished;
@@ -29,16 +41,17 @@ export async function followIngestion(
   };
 
   const listen = async (): Promise<void> => {
-    for await (const event of toolyard.conversations.watch(conversationId, { signal })) {
+    for await (const event of events.watch(id, { signal })) {
       if (event.type === 'document_status') update(event.document, event.fraction);
     }
   };
   // These events are not replayed, so what ended before we subscribed shows only in the list.
   const recheck = async (): Promise<void> => {
-    for (;;) {
-      const listed = await listDocuments(toolyard, conversationId, signal);
+    for (let pauseMs = FIRST_RECHECK_MS; ; pauseMs = Math.min(1.5 * pauseMs, LONGEST_RECHECK_MS)) {
+      const all = await allPages((page) => patiently(() => stored.list(id, { ...page, signal })));
+      const listed = new Map(all.map((document) => [document.file_id, document]));
       for (const document of documents) update(listed.get(document.file_id) ?? { ...document, ...DELETED });
-      await sleep(RECHECK_MS, undefined, { signal });
+      await sleep(pauseMs, undefined, { signal });
     }
   };
 
@@ -52,17 +65,6 @@ export async function followIngestion(
   }
 }
 
-async function listDocuments(
-  toolyard: Toolyard,
-  conversationId: string,
-  signal: AbortSignal,
-): Promise<Map<string, Document>> {
-  const listed = new Map<string, Document>();
-  let cursor: string | undefined;
-  do {
-    const page = await toolyard.documents.list(conversationId, { limit: 1000, cursor, signal });
-    for (const document of page.items) listed.set(document.file_id, document);
-    cursor = page.next_cursor ?? undefined;
-  } while (cursor);
-  return listed;
+export function causeOf({ error, replaces }: Document): string {
+  return `${error ?? 'It could not be read.'}${replaces ? ' Its earlier version still answers.' : ''}`;
 }
