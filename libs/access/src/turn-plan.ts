@@ -20,6 +20,8 @@ export const TurnPlan = z.strictObject({
   tools: z.array(z.string()).optional(),
   library_ids: z.array(z.string()).optional(),
   source_ids: z.array(z.string()).optional(),
+  /** The turn is an evaluation's, and asks this verified query's question. */
+  evaluated_query_id: z.string().optional(),
   ...Query.pick({ model: true, timezone: true, displays: true, mode: true, approval: true }).shape,
 });
 export type TurnPlan = z.infer<typeof TurnPlan>;

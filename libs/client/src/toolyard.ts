@@ -11,8 +11,11 @@ import {
 import { Agents } from './resources/agents.js';
 import { Conversations } from './resources/conversations.js';
 import { Documents } from './resources/documents.js';
+import { Evaluations } from './resources/evaluations.js';
+import { FeedbackQueue } from './resources/feedback.js';
 import { Invitations } from './resources/invitations.js';
 import { Libraries } from './resources/libraries.js';
+import { Queries } from './resources/queries.js';
 import { Sources } from './resources/sources.js';
 import { Tables } from './resources/tables.js';
 import { Terms } from './resources/terms.js';
@@ -31,6 +34,9 @@ export class Toolyard {
   readonly turns: Turns;
   readonly tables: Tables;
   readonly terms: Terms;
+  readonly queries: Queries;
+  readonly feedback: FeedbackQueue;
+  readonly evaluations: Evaluations;
   readonly sources: Sources;
   readonly documents: Documents;
   readonly libraries: Libraries;
@@ -51,6 +57,9 @@ export class Toolyard {
     this.turns = new Turns(this.#http);
     this.tables = new Tables(this.#http);
     this.terms = new Terms(this.#http);
+    this.queries = new Queries(this.#http);
+    this.feedback = new FeedbackQueue(this.#http);
+    this.evaluations = new Evaluations(this.#http);
     this.sources = new Sources(this.#http);
     this.documents = new Documents(this.#http);
     this.libraries = new Libraries(this.#http);

@@ -41,6 +41,8 @@ export function untoldTurn(id: string): TurnState {
     rounds: [],
     tool_calls: [],
     citations: [],
+    figures: [],
+    feedback: null,
     context: { tables: [], terms: [], queries: [] },
     retry_of: null,
     usage: { prompt_tokens: 0, completion_tokens: 0 },
@@ -100,6 +102,7 @@ function fold(state: TurnState, event: TurnEvent): TurnState {
         stop_reason: event.stop_reason ?? state.stop_reason,
         answer: event.answer,
         citations: event.citations,
+        figures: event.figures ?? [],
         context: event.context ?? state.context,
         usage: event.usage,
       };

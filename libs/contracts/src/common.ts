@@ -6,6 +6,8 @@ export const Timestamp = z.string().describe('ISO 8601, UTC');
 /** Text that PostgreSQL can store. */
 export const Text = z.string().refine((text) => !text.includes('\0'), 'must not contain a NUL character');
 
+export const TimeZone = Text.describe("An IANA name such as `Asia/Shanghai`, for today's date and for SQL");
+
 export const Failure = z.object({ code: z.string(), message: z.string() });
 export type Failure = z.infer<typeof Failure>;
 

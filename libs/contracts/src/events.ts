@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Id } from './common.js';
+import { Figure } from './figures.js';
 import { JsonObject } from './json.js';
 import { ToolResult } from './tools.js';
 import { Citation, EndStatus, StopReason, Turn, TurnContext, Usage } from './turns.js';
@@ -42,6 +43,7 @@ export const TurnEvent = z.discriminatedUnion('type', [
     stop_reason: StopReason.nullish(),
     answer: z.string(),
     citations: z.array(Citation),
+    figures: z.array(Figure).optional(),
     context: TurnContext.optional(),
     usage: Usage,
   }),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { AgentName } from './agents.js';
-import { Id } from './common.js';
+import { Id, TimeZone } from './common.js';
 import { JsonObject } from './json.js';
 
 export const Tool = z.object({
@@ -38,6 +38,7 @@ export const InvokeRequest = z.object({
   arguments: JsonObject.default({}),
   agent: AgentName.optional().describe("Keeps the call within this agent's tools, libraries and sources"),
   conversation_id: Id.nullish().describe('For the tools that work on documents'),
+  timezone: TimeZone.optional(),
 });
 export type InvokeRequest = z.infer<typeof InvokeRequest>;
 

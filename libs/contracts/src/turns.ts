@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { AgentName, Instructions } from './agents.js';
-import { Failure, Id, Text, Timestamp } from './common.js';
+import { Failure, Id, Text, Timestamp, TimeZone } from './common.js';
+import { Rating } from './feedback.js';
+import { Figure } from './figures.js';
 import { JsonObject } from './json.js';
 import { ToolResult } from './tools.js';
 
@@ -12,7 +14,7 @@ export const Query = z.object({
   agent: AgentName.optional().describe("The name of one of the workspace's agents"),
   instructions: Instructions.optional().describe("For the model, after the agent's, in this turn alone"),
   model: Text.optional().describe("One of `GET /api/models`, in place of the agent's or the default one"),
-  timezone: Text.optional().describe("An IANA name such as `Asia/Shanghai`, for today's date and for SQL"),
+  timezone: TimeZone.optional(),
   displays: z
     .array(Display)
     .optional()
@@ -101,6 +103,8 @@ export const Turn = z.object({
   rounds: z.array(Round),
   tool_calls: z.array(ToolCall),
   citations: z.array(Citation),
+  figures: z.array(Figure).describe('Each number in the answer of a completed turn, and what it rests on'),
+  feedback: z.object({ rating: Rating, comment: z.string().nullable() }).nullable(),
   context: TurnContext.describe('What its first request described to the model in full, best first'),
   retry_of: Id.nullable(),
   usage: Usage,

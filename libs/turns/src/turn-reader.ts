@@ -27,7 +27,8 @@ const RESULT = resultColumns(
 
 /** `$2` is how much each turn may carry. */
 const SELECT_TURNS = `
-  SELECT turn.id, conversation_id, query, plan->>'agent' AS agent, ${TURN_STATUS} AS status, error, stop_reason, citations, retry_of,
+  SELECT turn.id, conversation_id, query, plan->>'agent' AS agent, ${TURN_STATUS} AS status, error, stop_reason, citations, figures, retry_of,
+    (SELECT json_build_object('rating', rating, 'comment', comment) FROM feedback WHERE turn_id = turn.id) AS feedback,
     created_at, finished_at, replies.*,
     (SELECT coalesce(json_agg(call_row ORDER BY round, position), '[]') FROM (
        SELECT call.id, round, position, tool_name, arguments, preview, ${RESULT}, created_at, finished_at,

@@ -94,6 +94,8 @@ export const EXAMPLES = new Map([
       },
     ],
     citations: [],
+    figures: [{ text: '48,210', start: 16, traced: true, call_id: CALL, row: 0, column: 1 }],
+    feedback: null,
     context: { tables: [{ source: null, name: 'sales' }], terms: [], queries: [] },
     retry_of: null,
     usage,

@@ -7,6 +7,8 @@ export interface InvokeOptions extends IdempotentOptions {
   conversation_id?: string;
   /** Keeps the call within this agent's tools, libraries and sources. */
   agent?: string;
+  /** An IANA name, for SQL's dates. */
+  timezone?: string;
 }
 
 export class Tools {
@@ -27,9 +29,9 @@ export class Tools {
 
   /** Runs a tool with no model and no approval. A tool's failure is in the result, and is not thrown. */
   invoke(name: string, input: JsonObject, options: InvokeOptions = {}): Promise<Invocation> {
-    const { conversation_id, agent, idempotency_key = randomKey(), signal } = options;
+    const { conversation_id, agent, timezone, idempotency_key = randomKey(), signal } = options;
     return this.#http.json('POST', route`tools/${name}/invoke`, {
-      body: { arguments: input, conversation_id, agent },
+      body: { arguments: input, conversation_id, agent, timezone },
       idempotencyKey: idempotency_key,
       signal,
     });

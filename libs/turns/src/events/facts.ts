@@ -14,7 +14,10 @@ import { LargeResult } from '../large-result.js';
 import type { StoredTurn } from '../turn-reader.js';
 
 type Call = Pick<ToolCall, 'id' | 'tool_name'>;
-type Ending = Pick<Turn, 'stop_reason' | 'answer' | 'error' | 'citations' | 'context' | 'usage'> & {
+type Ending = Pick<
+  Turn,
+  'stop_reason' | 'answer' | 'error' | 'citations' | 'figures' | 'context' | 'usage'
+> & {
   status: EndStatus;
 };
 
@@ -86,8 +89,17 @@ export function settled({ id: call_id, tool_name }: Call, result: ToolResult): L
   return { key: keys.result(call_id), events: [{ ...mark, ...event }] };
 }
 
-export function ended({ status, stop_reason, answer, error, citations, context, usage }: Ending): LogStep {
-  const done: EventBody = { type: 'done', status, answer, stop_reason, citations, context, usage };
+export function ended({
+  status,
+  stop_reason,
+  answer,
+  error,
+  citations,
+  figures,
+  context,
+  usage,
+}: Ending): LogStep {
+  const done: EventBody = { type: 'done', status, answer, stop_reason, citations, figures, context, usage };
   return {
     key: 'done',
     events: error ? [{ type: 'error', content: error.message, code: error.code }, done] : [done],

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Citation, Failure, StopReason } from '@toolyard/contracts';
+import type { Citation, Failure, Figure, StopReason } from '@toolyard/contracts';
 import { Settings } from '@toolyard/platform';
 import { Database, type GroupCommit, type RowOf, statement } from '@toolyard/store';
 import { Dispatcher, finishingClaims } from '@toolyard/work';
@@ -23,6 +23,7 @@ export interface Ending {
   status: 'completed' | 'failed';
   stopReason?: StopReason;
   citations: Citation[];
+  figures: Figure[];
   error: Failure | null;
 }
 
@@ -34,14 +35,15 @@ const ENDINGS = finishingClaims({
   state: 'text',
   stop_reason: 'text',
   citations: 'json',
+  figures: 'json',
   error: 'json',
 });
 
 // It takes the work before the turn, which is safe under the conversation's lock.
 const END = statement(
   `WITH claim AS (${ENDINGS.sql}), replies AS (${STORE_REPLIES})
-   UPDATE turns SET (state, stop_reason, citations, error, finished_at) =
-     (SELECT state, stop_reason, citations, error, now() FROM claim WHERE subject_id = turns.id)
+   UPDATE turns SET (state, stop_reason, citations, figures, error, finished_at) =
+     (SELECT state, stop_reason, citations, figures, error, now() FROM claim WHERE subject_id = turns.id)
    WHERE id = ANY (ARRAY(SELECT subject_id FROM claim))
    RETURNING id, date_part('epoch', now() - created_at) AS seconds`,
   z.object({ id: z.string(), seconds: z.number() }),
@@ -67,12 +69,16 @@ export class Endings {
     });
   }
 
-  commit(claim: RoundClaim, { reply, status, stopReason, citations, error }: Ending): Promise<Ended> {
+  commit(
+    claim: RoundClaim,
+    { reply, status, stopReason, citations, figures, error }: Ending,
+  ): Promise<Ended> {
     const row = {
       ...replyRow(claim, reply),
       state: status,
       stop_reason: stopReason,
       citations: JSON.stringify(citations),
+      figures: JSON.stringify(figures),
       error: error && JSON.stringify(error),
     };
     return this.join(row);

@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { NOT_A_MEMBER } from '@toolyard/access';
 import { Toolbox } from '@toolyard/catalog';
 import {
-  type Citation,
   type Failure,
   type JsonObject,
   NO_CONTEXT,
@@ -97,14 +96,14 @@ export class Rounds implements WorkKind<Transcript> {
     claim: RoundClaim,
     stream: TextStream,
     reply: Reply,
-    ending: { stopReason: StopReason; citations: Citation[] },
+    ending: Pick<Ending, 'citations'> & { stopReason: StopReason },
   ): Promise<void> {
     const steps = stream.close().then((unsent) => [...unsent, repliedFact(claim, reply)]);
-    await this.end(claim, { reply, ...ending, status: 'completed', error: null }, steps);
+    await this.end(claim, { reply, figures: [], ...ending, status: 'completed', error: null }, steps);
   }
 
   async fail(claim: RoundClaim, { code, message }: Failure): Promise<void> {
-    const ending: Ending = { status: 'failed', citations: [], error: { code, message } };
+    const ending: Ending = { status: 'failed', citations: [], figures: [], error: { code, message } };
     await this.end(claim, ending, [facts.neverReplied(claim.subject.round)]);
   }
 
@@ -114,7 +113,7 @@ export class Rounds implements WorkKind<Transcript> {
 
   private async end(claim: RoundClaim, ending: Ending, steps: LogStep[] | Promise<LogStep[]>): Promise<void> {
     const turn = claim.subject;
-    const { reply, status, stopReason = null, citations, error } = ending;
+    const { reply, status, stopReason = null, citations, figures, error } = ending;
     const { seconds, enqueued } = await this.endings.commit(claim, ending);
 
     const answer = storable(reply?.text ?? turn.rounds.at(-1)?.text ?? '');
@@ -123,7 +122,16 @@ export class Rounds implements WorkKind<Transcript> {
       completion_tokens: turn.usage.completion_tokens + (reply?.usage.completion_tokens ?? 0),
     };
     const context = (turn.round === 1 ? reply?.context : turn.context) ?? NO_CONTEXT;
-    const done = facts.ended({ status, stop_reason: stopReason, answer, error, citations, context, usage });
+    const done = facts.ended({
+      status,
+      stop_reason: stopReason,
+      answer,
+      error,
+      citations,
+      figures,
+      context,
+      usage,
+    });
     await this.publisher.publish(turn.id, precedingKeys(turn), [...(await steps), done]);
     await enqueued;
     turnDuration.observe({ status }, seconds);
