@@ -29,6 +29,18 @@ function* namesIn(schema: any, path: string): Generator<string> {
   }
 }
 
+/** A field that was written out in one release may be a named schema in the next, with the same names in it. */
+function* throughReferences(names: string[]): Generator<string> {
+  for (const name of names) {
+    const [, field, target] = /^(schema .+|route .+) is (\w+)$/.exec(name) ?? [];
+    if (!field) continue;
+    const prefix = `schema ${target}`;
+    for (const inner of names)
+      if (inner.startsWith(prefix) && /^\W/.test(inner.slice(prefix.length)))
+        yield field + inner.slice(prefix.length);
+  }
+}
+
 function* inputNames(schema: z.ZodType, path: string) {
   yield path;
   yield* namesIn(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }), path);
@@ -103,4 +115,10 @@ export function publicSurface(): string[] {
     ...tools(),
   ];
   return [...new Set(names)].sort();
+}
+
+/** The same, and each name of a named schema also where that is used. */
+export function reachableSurface(): Set<string> {
+  const names = publicSurface();
+  return new Set([...names, ...throughReferences(names)]);
 }

@@ -4,3 +4,4 @@ import './topics/invitations.js';
 import './topics/removal.js';
 import './topics/claims.js';
 import './topics/deleting.js';
+import './topics/roles.js';

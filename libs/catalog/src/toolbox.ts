@@ -47,6 +47,11 @@ export class Toolbox {
     return this.available().filter((tool) => !whyOutOfReach(tool, grant) && !whyLeftOut(tool, grant));
   }
 
+  /** Those whose call would end as `forbidden`. */
+  outOfReach(grant: Grant): ToolDeclaration[] {
+    return this.available().filter((tool) => whyOutOfReach(tool, grant));
+  }
+
   describe(tool: ToolDeclaration, grant: Grant): Tool {
     const { name, description, category, parameters, effect, source } = tool;
     const reason = whyOutOfReach(tool, grant) ?? this.whyUnavailable(tool);

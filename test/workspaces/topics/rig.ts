@@ -4,6 +4,10 @@ import { SALES } from '../../gateway/support.js';
 import { bodyOf, Caller } from '../../support/caller.js';
 import { type Cluster, startCluster } from '../../support/cluster.js';
 import { ScriptedModel } from '../../support/scripted-model.js';
+import { LOCAL_SOURCES } from '../../support/source-databases.js';
+import { imageService } from '../../utility/image-service.js';
+import { openMeteo } from '../../utility/open-meteo.js';
+import { type Received, StandIn } from '../../utility/stand-in.js';
 
 const JWT_SECRET = 'a secret for the tests of workspaces alone';
 export const MAX_WORKSPACES = 4;
@@ -14,17 +18,34 @@ export const PIXEL = Buffer.from(
 
 export let model: ScriptedModel;
 export let cluster: Cluster;
+let services: StandIn;
+
+/** With these, every built-in tool can run. */
+function outsideServices(request: Received) {
+  if (request.path === '/searx/search')
+    return { body: { results: [{ url: 'https://example.org/', title: 'Leave', content: 'On leave.' }] } };
+  return request.path.startsWith('/v1/images') ? imageService(request) : openMeteo(request);
+}
 
 beforeAll(async () => {
-  model = await ScriptedModel.start();
+  [model, services] = await Promise.all([ScriptedModel.start(), StandIn.start(outsideServices)]);
   cluster = await startCluster({
     processes: [
       ['gateway', 'orchestrator', 'sql-worker', 'graph-worker', 'mindmap-worker', 'utility-worker'],
       ['gateway'],
     ],
-    config: { policy: { max_workspaces: MAX_WORKSPACES } },
+    config: {
+      policy: { max_workspaces: MAX_WORKSPACES },
+      image_model: { base_url: `${services.url}/v1`, model: 'painter' },
+    },
     env: {
       ...model.env,
+      ...LOCAL_SOURCES,
+      VISION_MODEL: 'eyes',
+      WEATHER_URL: services.url,
+      GEOCODING_URL: services.url,
+      SEARXNG_URL: `${services.url}/searx`,
+      RATE_LIMITS: 'off',
       GRAPH_EXTRACTION: 'rules',
       JWT_SECRET,
       JWT_WORKSPACE_CLAIM: 'org',
@@ -36,7 +57,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await cluster?.stop();
-  await model.stop();
+  await Promise.all([model.stop(), services.stop()]);
 });
 
 /** The same user at the other gateway. */

@@ -3,6 +3,7 @@ import { toolError, type ToolResult } from '@toolyard/contracts';
 import { Settings } from '@toolyard/platform';
 import { CANCELLED, Invocations, type NewInvocation, Planner } from '@toolyard/turns';
 import type { Request, Response } from 'express';
+import { z } from 'zod';
 import { Access } from '../access/access.js';
 import type { Actor, Caller } from '../access/decorators.js';
 import { RequestLimit } from '../access/request-limit.js';
@@ -12,6 +13,8 @@ import { Connections } from '../streams/connections.js';
 import { InFlight, slicesOf, weightOf } from '../streams/in-flight.js';
 import { UserTools } from '../tools/user-tools.js';
 import type { ToolRequest } from './mcp-exchange.js';
+
+const ToolCall = z.object({ method: z.literal('tools/call'), params: z.object({ name: z.string() }) });
 
 /** A user's tools as an MCP server. Each call goes through the queues, like `invoke`. */
 @Injectable()
@@ -43,7 +46,9 @@ export class McpEndpoint {
     const conversationId = request.get('X-Conversation-Id') || undefined;
     const actor = await this.access.inConversation(caller, byHeader, conversationId);
     const plan = await this.planner.plan(actor, { agent });
-    const offer = { tools: await this.tools.offered(plan), instructions: plan.instructions };
+    // The SDK would tell a member whose role is too low that there is no such tool.
+    const called = ToolCall.safeParse(request.body).data?.params.name;
+    const offer = { tools: await this.tools.offered(plan, called), instructions: plan.instructions };
     const { exchange } = await import('./mcp-exchange.js');
 
     await this.connections.during({ kind: 'wait', caller, actor, response, finishes: true }, ({ signal }) =>

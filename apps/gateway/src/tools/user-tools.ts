@@ -25,10 +25,11 @@ export class UserTools {
     return this.toolbox.listed(grant).map((tool) => this.toolbox.describe(tool, grant));
   }
 
-  /** Those that a call under the plan can use. */
-  async offered(plan: TurnPlan): Promise<Tool[]> {
+  /** Those that a call under the plan can use, and the `called` one if its call is to end as `forbidden`. */
+  async offered(plan: TurnPlan, called?: string): Promise<Tool[]> {
     const grant = await this.planner.grant(plan);
-    return this.toolbox.offered(grant).map((tool) => this.toolbox.describe(tool, grant));
+    const forbidden = this.toolbox.outOfReach(grant).filter(({ name }) => name === called);
+    return [...this.toolbox.offered(grant), ...forbidden].map((tool) => this.toolbox.describe(tool, grant));
   }
 
   async setEnabled(actor: Actor, name: string, enabled: boolean): Promise<Tool> {

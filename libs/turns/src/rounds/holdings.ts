@@ -14,7 +14,8 @@ const HAS: Record<Material, string> = {
   tables: `(EXISTS (SELECT FROM user_tables WHERE workspace_id = turn.workspace_id) OR EXISTS (
     SELECT FROM sources WHERE workspace_id = turn.workspace_id AND coalesce(turn.plan->'source_ids' ? id::text, true)))`,
   writable_tables: 'EXISTS (SELECT FROM user_tables WHERE workspace_id = turn.workspace_id AND is_writable)',
-  images: 'EXISTS (SELECT FROM images WHERE user_id = turn.user_id)',
+  images: `EXISTS (
+    SELECT FROM images JOIN files USING (id) WHERE user_id = turn.user_id AND workspace_id = turn.workspace_id)`,
 };
 
 export const HOLDINGS_SQL = `json_build_object(${Material.options.map((material) => `'${material}', ${HAS[material]}`).join(', ')})`;
