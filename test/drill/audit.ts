@@ -7,8 +7,9 @@ const IMAGE_COST = 2;
 
 type Outcome = Seen & { turn: any };
 
-const callsOf = (outcomes: Outcome[], tool: string) =>
-  outcomes.flatMap(({ turn }) => turn.tool_calls).filter((call) => call.tool_name === tool);
+const turnsOf = (outcomes: Outcome[]) => outcomes.map(({ turn }) => turn);
+const callsOf = (turns: any[], tool: string) =>
+  turns.flatMap((turn) => turn.tool_calls).filter((call) => call.tool_name === tool);
 
 function endings(outcomes: Outcome[]) {
   return outcomes.flatMap(({ witness, turn }) => {
@@ -36,13 +37,13 @@ function disagreement({ witness, turn }: Outcome) {
 }
 
 /** The table holds a row for each write that was reported as done, and no other. */
-async function writes(stage: Stage, tenant: Tenant, outcomes: Outcome[]) {
-  const reported = callsOf(outcomes, 'modify_user_data')
+export async function misreportedWrites(stage: Stage, table: string, turns: any[]) {
+  const reported = callsOf(turns, 'modify_user_data')
     .filter(({ status }) => status === 'completed')
     .map((call) => /'(.*)'/.exec(call.arguments.sql)![1]!);
 
   const rows = await stage.cluster.sql(
-    `SELECT tag, count(*)::int FROM ${tenant.table} WHERE tag <> 'first' GROUP BY tag`,
+    `SELECT tag, count(*)::int FROM ${table} WHERE tag <> 'first' GROUP BY tag`,
   );
   const counts = new Map<string, number>(rows.map(({ tag, count }) => [tag, count]));
   const expected = new Set(reported);
@@ -56,7 +57,9 @@ async function writes(stage: Stage, tenant: Tenant, outcomes: Outcome[]) {
 
 /** A reservation that was left over would show here too, since it lowers the balance. */
 async function charges({ user }: Tenant, outcomes: Outcome[]) {
-  const made = callsOf(outcomes, 'generate_image').filter(({ status }) => status === 'completed').length;
+  const made = callsOf(turnsOf(outcomes), 'generate_image').filter(
+    ({ status }) => status === 'completed',
+  ).length;
   const spent = STARTING_POINTS - bodyOf(await user.get('/api/me')).points;
   return spent === made * IMAGE_COST ? [] : [`${spent} points went on ${made} images`];
 }
@@ -144,12 +147,12 @@ export async function audit(
     ),
     tally(
       'each write happened once, as reported',
-      callsOf(outcomes, 'modify_user_data').length,
-      await perTenant((tenant, own) => writes(stage, tenant, own)),
+      callsOf(turnsOf(outcomes), 'modify_user_data').length,
+      await perTenant((tenant, own) => misreportedWrites(stage, tenant.table, turnsOf(own))),
     ),
     tally(
       'each image was charged once',
-      callsOf(outcomes, 'generate_image').length,
+      callsOf(turnsOf(outcomes), 'generate_image').length,
       await perTenant(charges),
     ),
     tally('no job, call, transaction or socket is left over', left.kinds, left.problems),

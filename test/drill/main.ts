@@ -9,6 +9,7 @@ import { planFaults } from './faults.js';
 import { measureGoals } from './goals.js';
 import { startLoad } from './load.js';
 import { seeded } from './random.js';
+import { startRemovals } from './removals.js';
 import { type Finding, print } from './report.js';
 import { SAFEGUARDS } from './safeguards.js';
 import { eventually, setStage, type Stage } from './stage.js';
@@ -40,6 +41,7 @@ const PATIENCE_MS = without ? 45_000 : 120_000;
 async function injectFaults(stage: Stage) {
   const random = seeded(seed);
   const tenants = await Promise.all(Array.from({ length: short ? 4 : 6 }, stage.createTenant));
+  const removals = await startRemovals(stage);
   const load = startLoad(stage, tenants);
   const ended = () => load.seen.filter(({ witness }) => witness.done).length;
   const faults = planFaults(stage, random, short);
@@ -53,7 +55,7 @@ async function injectFaults(stage: Stage) {
     await inject();
   }
   await eventually(() => load.seen.length >= TURNS, PATIENCE_MS);
-  await load.finish(PATIENCE_MS);
+  await Promise.all([load.finish(PATIENCE_MS), removals.finish()]);
   stage.model.faultRate = 0;
 
   const reconnections = load.seen.reduce((sum, { witness }) => sum + Math.max(0, witness.connections - 1), 0);
@@ -61,6 +63,7 @@ async function injectFaults(stage: Stage) {
   return [
     { check: 'the run', observed, passed: load.seen.length >= TURNS },
     ...(await audit(stage, tenants, load.seen, PATIENCE_MS)),
+    ...(await removals.audit()),
   ];
 }
 

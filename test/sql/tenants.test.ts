@@ -95,6 +95,37 @@ it('keeps two installs on one server apart, even with the same key and user id',
   await expect(reading).rejects.toMatchObject({ code: '42501' });
 });
 
+it("keeps a team's tables from other workspaces' logins, and from a viewer who gets past the gateway", async () => {
+  const team = await worker.createUser();
+  await worker.load(team, 'notes.csv', 'n,text\n1,a');
+  for (const login of loginsOf(user)) {
+    const visitor = new pg.Client(await worker.tenants.logins.clientConfig(login));
+    await visitor.connect();
+    const reading = visitor.query(`TABLE ${tenantSchema(team)}.notes`).finally(() => visitor.end());
+    await expect(reading).rejects.toMatchObject({ code: '42501' });
+  }
+
+  // The actor claims to be an editor, so only PostgreSQL can refuse it.
+  const actor = { ...alone(user), workspace_id: team, role: 'editor' } as const;
+  const write = async () =>
+    worker.modify.run(
+      { table_name: 'notes', sql: 'UPDATE notes SET n = n + 1' },
+      await worker.call(user, { actor }),
+    );
+  expect(await write()).toMatchObject({ status: 'error' });
+  await storage.sql("INSERT INTO members (workspace_id, user_id, role) VALUES ($1, $2, 'viewer')", [
+    team,
+    user,
+  ]);
+  expect(await write()).toMatchObject({ status: 'error' });
+  await storage.sql("UPDATE members SET role = 'editor' WHERE workspace_id = $1 AND user_id = $2", [
+    team,
+    user,
+  ]);
+  expect(await write()).toMatchObject({ affected_rows: 1 });
+  expect((await worker.read(team, 'SELECT n FROM notes')).rows).toEqual([[2]]);
+});
+
 it("serves others while one user's edits wait for a slow write", async () => {
   const { id } = (await worker.tables.named(user, 'notes'))!;
   const controller = new AbortController();

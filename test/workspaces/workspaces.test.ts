@@ -5,3 +5,4 @@ import './topics/removal.js';
 import './topics/claims.js';
 import './topics/deleting.js';
 import './topics/roles.js';
+import './topics/command-line.js';

@@ -1,13 +1,17 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import type { Role } from '@toolyard/client';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../../package.json';
+import type { AgentFieldOptions, AgentOptions } from './commands/agent.js';
 import type { AskOptions } from './commands/ask.js';
 import type { AddSourceOptions, SourceOptions } from './commands/source.js';
 import type { SyncOptions } from './commands/sync.js';
 import type { UploadOptions } from './commands/upload.js';
 import type { AddUserOptions } from './commands/user.js';
-import type { InviteOptions, JoinOptions, WorkspaceOptions } from './commands/workspace.js';
+import type { DeleteOptions, InviteOptions, JoinOptions, WorkspaceOptions } from './commands/workspace.js';
 import type { ConnectOptions } from './remote/connect.js';
 import { ROLE_NAMES } from './roles.js';
+
+const MEMBER_ROLES: Role[] = ['viewer', 'editor', 'owner'];
 
 /** Each command's code loads when it runs, so that `--help` waits for none of it. */
 export const program = new Command('toolyard')
@@ -137,7 +141,7 @@ workspaceCommand('members', "list a workspace's members")
 
 workspaceCommand('invite', 'print a link by which others join a workspace')
   .argument('<workspace>', 'its name or id')
-  .addOption(new Option('--role <role>').choices(['viewer', 'editor', 'owner']).default('viewer'))
+  .addOption(new Option('--role <role>').choices(MEMBER_ROLES).default('viewer'))
   .option('--uses <number>', 'how many people may join by it (default: 1)', parseWhole)
   .option('--hours <number>', 'how long it works (default: 168)', parseWhole)
   .action(async (name: string, options: InviteOptions) => (await workspaceCommands()).invite(name, options));
@@ -146,6 +150,53 @@ workspaceCommand('join', 'join a workspace by an invitation')
   .argument('<link>')
   .option('--name <name>', 'if you have no account: make one under this name, and print its key')
   .action(async (link: string, options: JoinOptions) => (await workspaceCommands()).join(link, options));
+
+workspaceCommand('role', "change a member's role")
+  .argument('<workspace>', 'its name or id')
+  .argument('<member>', 'their name or id')
+  .addArgument(new Argument('<role>').choices(MEMBER_ROLES))
+  .action(async (name: string, member: string, role: Role, options: WorkspaceOptions) =>
+    (await workspaceCommands()).setRole(name, member, role, options),
+  );
+
+workspaceCommand('remove', 'remove a member from a workspace')
+  .argument('<workspace>', 'its name or id')
+  .argument('<member>', 'their name or id')
+  .action(async (name: string, member: string, options: WorkspaceOptions) =>
+    (await workspaceCommands()).remove(name, member, options),
+  );
+
+workspaceCommand('leave', 'leave a workspace')
+  .argument('<workspace>', 'its name or id')
+  .action(async (name: string, options: WorkspaceOptions) =>
+    (await workspaceCommands()).leave(name, options),
+  );
+
+workspaceCommand('delete', 'delete a workspace with all that it holds')
+  .argument('<workspace>', 'its name or id')
+  .option('-y, --yes', 'needed, since it cannot be undone')
+  .action(async (name: string, options: DeleteOptions) =>
+    (await workspaceCommands()).deleteWorkspace(name, options),
+  );
+
+const agents = program.command('agent').description('keep instructions, a model and tools under a name');
+const agentCommands = (): Promise<typeof import('./commands/agent.js')> => import('./commands/agent.js');
+
+withAgentFields(agentCommand('add', 'add an agent; a list that is left out means all')).action(
+  async (name: string, options: AgentFieldOptions) => (await agentCommands()).add(name, options),
+);
+
+withAgentFields(agentCommand('update', 'change what is given, and keep the rest')).action(
+  async (name: string, options: AgentFieldOptions) => (await agentCommands()).update(name, options),
+);
+
+agentCommand('list', "list the workspace's agents").action(async (options: AgentOptions) =>
+  (await agentCommands()).list(options),
+);
+
+agentCommand('remove', 'remove an agent')
+  .argument('<name>')
+  .action(async (name: string, options: AgentOptions) => (await agentCommands()).remove(name, options));
 
 withGateway(program.command('user').description('manage users').command('add'), 'ADMIN_KEY')
   .description('add a user and print their API key')
@@ -190,6 +241,23 @@ function sourceCommand(name: string, description: string): Command {
     .option('--json', 'print the result as one line of JSON');
 }
 
+function agentCommand(name: string, description: string): Command {
+  return withWorkspace(agents.command(name))
+    .description(description)
+    .option('--json', 'print the result as one line of JSON');
+}
+
+function withAgentFields(command: Command): Command {
+  return command
+    .argument('<name>')
+    .option('--instructions <text>', 'for the model')
+    .option('-m, --model <name>', 'one of the configured models')
+    .option('--tools <names>', 'only these, separated by commas', parseList)
+    .option('--libraries <names>', 'only these, separated by commas', parseList)
+    .option('--sources <names>', 'only these, separated by commas', parseList)
+    .option('--starter <question>', 'to offer in a new chat; may be repeated', collect);
+}
+
 function withWorkspace(command: Command): Command {
   return withGateway(command, 'TOOLYARD_KEY').option(
     '-w, --workspace <name>',
@@ -225,6 +293,10 @@ function parseList(list: string, earlier: string[] = []): string[] {
 function parseName(text: string): string {
   if (text.trim()) return text;
   throw new InvalidArgumentError('Expected a name.');
+}
+
+function collect(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
 }
 
 function parseWhole(text: string): number {

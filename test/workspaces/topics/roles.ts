@@ -92,7 +92,8 @@ describe('every role and a non-member', () => {
         await expectOutcome(role, atHome(member), made, isAllowed ? 'allowed' : '403 forbidden');
         if (isAllowed || isPrivate) made = undefined;
       }
-      if (isPrivate) await expectOutcome('former, on their own', former, await whileMember(make), '404 not_found');
+      if (isPrivate)
+        await expectOutcome('former, on their own', former, await whileMember(make), '404 not_found');
     }
 
     it('has a row in roles/routes.ts for each route, and for no other', async () => {
@@ -123,7 +124,10 @@ describe('every role and a non-member', () => {
           [outsiders.former!, everything],
         ] as const) {
           const shown = JSON.stringify(bodyOf(await send(caller, route, {})));
-          expect(hidden.filter((id) => shown.includes(id)), route).toEqual([]);
+          expect(
+            hidden.filter((id) => shown.includes(id)),
+            route,
+          ).toEqual([]);
         }
       }
     });
@@ -178,7 +182,9 @@ describe('every role and a non-member', () => {
       };
       for (const role of ROLES) {
         const member = scene.members[role];
-        const others = [...Object.values(scene.members), outsiders.stranger!].filter((each) => each !== member);
+        const others = [...Object.values(scene.members), outsiders.stranger!].filter(
+          (each) => each !== member,
+        );
         for (const frame of await make(member)) {
           for (const other of others) expect(await answerTo(other, frame)).toBe('not_found');
           expect(await answerTo(member, frame), role).toBe(reaches(role, lowest) ? 'allowed' : 'forbidden');
@@ -220,7 +226,9 @@ describe('every role and a non-member', () => {
     const WAYS: Record<string, Way> = {
       invoke: (caller, calls, conversation_id) =>
         Promise.all(
-          calls.map(async (call) => outcomeOf(await caller.invoke(call.name, call.arguments, conversation_id))),
+          calls.map(async (call) =>
+            outcomeOf(await caller.invoke(call.name, call.arguments, conversation_id)),
+          ),
         ),
       async '/mcp'(caller, calls) {
         const results = await Promise.all(calls.map((call) => mcpRequest(caller, 'tools/call', call)));
@@ -232,7 +240,9 @@ describe('every role and a non-member', () => {
         );
         return outcomes;
       },
-      'a turn': inTurn((caller, conversation_id) => caller.ask('Go on.', { conversation_id, approval: 'auto' })),
+      'a turn': inTurn((caller, conversation_id) =>
+        caller.ask('Go on.', { conversation_id, approval: 'auto' }),
+      ),
       'a socket': inTurn(async (caller, conversation_id) => {
         const socket = await caller.socket();
         onTestFinished(() => socket.close());

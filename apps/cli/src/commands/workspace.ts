@@ -1,5 +1,6 @@
-import { type Role, Toolyard } from '@toolyard/client';
+import { type Member, type Role, Toolyard } from '@toolyard/client';
 import { connect, type ConnectOptions } from '../remote/connect.js';
+import { findNamed } from '../remote/find-named.js';
 import { allPages, findWorkspace } from '../remote/workspace.js';
 import { printable, printableJson, stderr, stdout } from '../terminal/output.js';
 import { tableLines } from '../terminal/table.js';
@@ -19,12 +20,26 @@ export interface JoinOptions extends WorkspaceOptions {
   name?: string;
 }
 
+export interface DeleteOptions extends WorkspaceOptions {
+  yes?: boolean;
+}
+
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 function printList<Item>(items: Item[], fields: (keyof Item & string)[], { json }: WorkspaceOptions): void {
   if (json) return stdout.line(printableJson(items));
   const rows = items.map((item) => fields.map((field) => item[field]));
   for (const line of tableLines(fields, rows)) stdout.line(line);
+}
+
+function report(result: object, sentence: string, { json }: WorkspaceOptions): void {
+  stdout.line(json ? printableJson(result) : printable(sentence));
+}
+
+async function findMember(toolyard: Toolyard, workspaceId: string, wanted: string): Promise<Member> {
+  const all = await allPages((page) => toolyard.workspaces.members(workspaceId, page));
+  const named = all.map((member) => ({ id: member.user_id, name: member.name, member }));
+  return findNamed('member', named, wanted).member;
 }
 
 export async function list(options: WorkspaceOptions): Promise<void> {
@@ -45,6 +60,46 @@ export async function members(wanted: string, options: WorkspaceOptions): Promis
   const { id } = await findWorkspace(toolyard, wanted);
   const all = await allPages((page) => toolyard.workspaces.members(id, page));
   printList(all, ['name', 'role', 'user_id'], options);
+}
+
+export async function setRole(
+  wanted: string,
+  who: string,
+  role: Role,
+  options: WorkspaceOptions,
+): Promise<void> {
+  const toolyard = await connect(options, 'account');
+  const { id, name } = await findWorkspace(toolyard, wanted);
+  const { user_id } = await findMember(toolyard, id, who);
+  const member = await toolyard.workspaces.setMember(id, user_id, role);
+  report(member, `${member.name} is in ${name} as ${role}.`, options);
+}
+
+export async function remove(wanted: string, who: string, options: WorkspaceOptions): Promise<void> {
+  const toolyard = await connect(options, 'account');
+  const { id, name } = await findWorkspace(toolyard, wanted);
+  const member = await findMember(toolyard, id, who);
+  await toolyard.workspaces.removeMember(id, member.user_id);
+  report(member, `Removed ${member.name} from ${name}.`, options);
+}
+
+export async function leave(wanted: string, options: WorkspaceOptions): Promise<void> {
+  const toolyard = await connect(options, 'account');
+  const workspace = await findWorkspace(toolyard, wanted);
+  await toolyard.workspaces.removeMember(workspace.id, (await toolyard.me()).id);
+  report(workspace, `You have left ${workspace.name}.`, options);
+}
+
+export async function deleteWorkspace(wanted: string, options: DeleteOptions): Promise<void> {
+  const toolyard = await connect(options, 'account');
+  const workspace = await findWorkspace(toolyard, wanted);
+  if (!options.yes) {
+    throw new UsageError(
+      `This deletes ${workspace.name} for good, with its tables, libraries and every member's conversations. Add --yes to do so.`,
+    );
+  }
+  await toolyard.workspaces.delete(workspace.id);
+  report(workspace, `Deleted ${workspace.name}.`, options);
 }
 
 export async function invite(wanted: string, options: InviteOptions): Promise<void> {
@@ -75,11 +130,7 @@ export async function join(linkOrCode: string, options: JoinOptions): Promise<vo
     throw error;
   });
   const workspace = await toolyard.invitations.accept(code);
-  stdout.line(
-    options.json
-      ? printableJson(workspace)
-      : printable(`You are in ${workspace.name}, as ${workspace.role}.`),
-  );
+  report(workspace, `You are in ${workspace.name}, as ${workspace.role}.`, options);
 }
 
 async function signUp(
