@@ -2,3 +2,4 @@
 import './libraries/corpus.js';
 import './libraries/versions.js';
 import './libraries/members.js';
+import './libraries/sync.js';

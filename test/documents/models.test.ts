@@ -258,8 +258,9 @@ test('the model reads numbered passages, and only numbers that match one become 
   );
   const turn = await user.ask('Who replaced the heat pump?', { conversation_id: library.id });
   const [shown] = model.requests.at(-1)!.results;
+  const [{ upload_time }] = await library.documents();
   expect(shown.result).toContain(
-    '[1] note.md, Cooling\nCooling\nIngrid Sollen replaced the heat pump at Gannet Quay (7).',
+    `[1] note.md, Cooling (uploaded ${upload_time.slice(0, 10)})\nCooling\nIngrid Sollen replaced the heat pump at Gannet Quay (7).`,
   );
   expect(shown).not.toHaveProperty('raw_data');
   expect(turn.citations).toMatchObject([{ n: 1, filename: 'note.md' }]);

@@ -193,10 +193,18 @@ it('reports the roles and servers of each process', async () => {
   expect(metrics).toMatch(/^nodejs_eventloop_lag_p99_seconds /m);
 });
 
-it('deletes conversations idle for RETENTION_DAYS, but no table and none with a turn in progress', async () => {
+it('deletes conversations idle for RETENTION_DAYS, but no table, no library and none with a turn in progress', async () => {
   model.script = ({ query }) =>
     query === 'Write.' ? { calls: [{ name: 'modify_user_data', arguments: INSERT }] } : 'Hi.';
   const [old, recent, busy] = await Promise.all([user.ask('Hi.'), user.ask('Hi.'), user.ask('Write.')]);
+  const library = `/api/libraries/${(await user.post('/api/libraries', { name: 'HR' })).body.id}/documents`;
+  const [{ file_id }] = (await user.upload(library, { 'leave.md': '25 days' })).body.items;
+  const attached = await user.post(`/api/conversations/${old.conversation_id}/documents`, {
+    file_ids: [file_id],
+  });
+  expect(attached.status).toBe(202);
+  for (const table of ['libraries', 'documents'])
+    await cluster.sql(`UPDATE ${table} SET created_at = now() - interval '1 year'`);
   await cluster.sql(
     `UPDATE conversations SET active_at = now() - days * interval '1 day'
      FROM unnest($1::uuid[], '{31, 29, 31}'::int[]) aged (id, days) WHERE conversations.id = aged.id`,
@@ -206,4 +214,5 @@ it('deletes conversations idle for RETENTION_DAYS, but no table and none with a 
   await vi.waitUntil(async () => (await statusOf(old)) === 404, { timeout: 30_000, interval: 250 });
   expect([await statusOf(recent), await statusOf(busy)]).toEqual([200, 200]);
   expect(await countNotes()).toBeGreaterThan(0);
+  expect(await (await user.fetch('GET', `${library}/${file_id}/file`)).text()).toBe('25 days');
 });

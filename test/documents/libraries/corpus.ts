@@ -1,3 +1,4 @@
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { Toolyard } from '@toolyard/client';
 import { describe, expect, test } from 'vitest';
 import { bodyOf } from '../../support/caller.js';
@@ -75,6 +76,62 @@ describe('a library', () => {
     bodyOf(await user.post('/api/agents', { name: 'Bare', library_ids: [empty.id] }));
     await user.ask('How much leave?', { agent: 'Bare' });
     expect(model.requests.at(-1)!.tools).not.toContain('query_knowledge_graph');
+  });
+
+  test("is searched through /v1, /mcp and a direct call, each within an agent's libraries", async () => {
+    const user = await cluster.createUser();
+    await Library.named(user, 'Suppliers', STEEL);
+    const products = await Library.named(user, 'Products', DESK);
+    const own = await Library.of(user, TIMBER);
+    bodyOf(await user.post('/api/agents', { name: 'Sales', library_ids: [products.id] }));
+    const name = 'query_knowledge_graph';
+    const query = 'Heron Desk, Norvik Steel and Oakhollow Timber';
+
+    const doors = async (agent?: string, conversation_id?: string) => {
+      const headers: Record<string, string> = conversation_id ? { 'x-conversation-id': conversation_id } : {};
+      const mcp = new Client({ name: 'host', version: '1' });
+      const requestInit = { headers: { ...headers, authorization: `Bearer ${user.key}` } };
+      const url = new URL(agent ? `/mcp?agent=${agent}` : '/mcp', cluster.url);
+      await mcp.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+      const chat = {
+        model: agent ? `toolyard/${agent}` : 'toolyard',
+        messages: [{ role: 'user', content: query }],
+      };
+      const replies = [
+        bodyOf(await user.post('/v1/chat/completions', chat, headers)),
+        await mcp.callTool({ name, arguments: { query } }),
+        bodyOf(
+          await user.post(`/api/tools/${name}/invoke`, { arguments: { query }, agent, conversation_id }),
+        ),
+      ];
+      await mcp.close();
+      return replies.map((reply) =>
+        [...new Set(JSON.stringify(reply).match(/(desk|steel|timber)(?=\.md)/g))].sort().join(),
+      );
+    };
+    expect(await doors()).toEqual(Array(3).fill('desk,steel'));
+    expect(await doors(undefined, own.id)).toEqual(Array(3).fill('desk,steel,timber'));
+    expect(await doors('Sales', own.id)).toEqual(Array(3).fill('desk,timber'));
+
+    const [{ file_id }] = (await user.invoke('list_documents', { library: 'Suppliers' })).documents;
+    const asSales = async (tool: string, input: object) =>
+      bodyOf(await user.post(`/api/tools/${tool}/invoke`, { arguments: input, agent: 'Sales' })).result;
+    expect([
+      await asSales('list_documents', {}),
+      await asSales('generate_mindmap', { library: 'Suppliers' }),
+      await asSales('generate_mindmap', { document_ids: [file_id] }),
+    ]).toMatchObject([{ document_count: 1 }, { error: 'unknown_library' }, { error: 'unknown_documents' }]);
+  });
+
+  test('has one graph of all its documents, which follows a replacement', async () => {
+    const library = await Library.named(await cluster.createUser(), 'Products', { ...DESK, ...STEEL });
+    const around = async () => JSON.stringify(await library.graph('?entity=Norvik Steel'));
+    expect(await around()).toMatch(/Heron Desk/);
+    expect(await around()).toMatch(/Port Halden/);
+    await library.upload({ 'steel.md': '# Norvik Steel\n\nBased in Cape Orrin.' });
+    await library.settled();
+    expect(await around()).toMatch(/Cape Orrin/);
+    expect(await around()).not.toMatch(/Port Halden/);
   });
 
   test('gives its index to an attachment and to a moved file, with no second reading', async () => {

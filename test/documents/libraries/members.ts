@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { bodyOf } from '../../support/caller.js';
+import { inOrder } from '../../support/scripted-model.js';
 import { Library } from '../library.js';
 import { cluster, holdReading, leave, model, search, team } from './rig.js';
 
@@ -19,7 +20,7 @@ describe("a team's library", () => {
     expect(await search(stranger, 'Tamsin Okoro')).toMatchObject({ mode: 'bypass' });
 
     const [[secret], [shared]] = [await own.documents(), await library.documents()];
-    const personal = await Library.of(editor.via(cluster));
+    const personal = await Library.of(editor.in(editor.id));
     const replies = await Promise.all([
       owner.post(`${library.path}/documents`, { file_ids: [secret.file_id] }),
       owner.get(`/api/libraries/${own.id}/documents`),
@@ -74,6 +75,82 @@ describe("a team's library", () => {
     expect(await map()).toMatchObject({ document_names: ['parking.md'], unmapped_documents: 1 });
     await editor.ask('Map it');
     expect(await map()).toMatchObject({ document_names: ['parking.md', 'leave.md'], unmapped_documents: 0 });
+  });
+
+  test('tells its progress to members, for as long as they are members', async () => {
+    const { owner, editor, viewer } = await team();
+    const [library, own] = [await Library.named(editor, 'HR'), await Library.of(editor, PAY)];
+    const users = [owner, viewer, await cluster.createUser()];
+    const [stays, leaves, stranger] = await Promise.all(users.map((user) => user.socket()));
+    const sockets = [stays!, leaves!, stranger!];
+    const watch = { type: 'subscribe', library_id: library.id };
+    const refused = { type: 'rejected', error: { code: 'not_found' } };
+    expect(await Promise.all(sockets.map((socket) => socket.request(watch)))).toMatchObject([
+      { type: 'ok' },
+      { type: 'ok' },
+      refused,
+    ]);
+    expect(await stays!.request({ ...watch, library_id: own.id })).toMatchObject(refused);
+
+    const read = async (files: Record<string, string>) => {
+      const [{ file_id }] = await library.upload(files);
+      await stays!.waitFor(
+        ({ document }) => document?.file_id === file_id && document.status === 'completed',
+      );
+    };
+    await read(PARKING);
+    await leaves!.waitFor({ type: 'document_status', library_id: library.id, fraction: 1 });
+    bodyOf(await owner.delete(`/api/workspaces/${owner.workspaceId}/members/${viewer.id}`));
+    await leaves!.waitFor({ type: 'rejected', library_id: library.id });
+    await read(leave(25));
+    await stays!.request({ ...watch, type: 'unsubscribe' });
+    await library.upload(PAY);
+    await library.settled();
+
+    // An answer comes after whatever was sent before it.
+    await Promise.all(sockets.map((socket) => socket.request({ ...watch, type: 'unsubscribe' })));
+    const told = sockets.map(({ frames }) => [
+      ...new Set(frames.flatMap(({ document }) => document?.filename ?? [])),
+    ]);
+    expect(told).toEqual([['parking.md', 'leave.md'], ['parking.md'], []]);
+    for (const socket of sockets) socket.close();
+  });
+
+  test('keeps a file that was attached from a conversation, when that and its user are deleted', async () => {
+    const { owner, editor } = await team();
+    const [library, own] = [
+      await Library.named(editor, 'Site'),
+      await Library.of(editor, { ...PARKING, ...PAY }),
+    ];
+    const [{ file_id }] = await own.documents();
+    bodyOf(await editor.post(`${library.path}/documents`, { file_ids: [file_id] }));
+    await library.settled();
+    bodyOf(await editor.delete(own.path));
+    bodyOf(await cluster.admin.delete(`/api/admin/users/${editor.id}`));
+    expect((await search(owner, 'garage')).text).toContain('closes at dusk');
+    expect(await (await owner.fetch('GET', `${library.path}/documents/${file_id}/file`)).text()).toBe(
+      PARKING['parking.md'],
+    );
+    expect(await cluster.sql('SELECT id FROM files WHERE workspace_id = $1', [owner.workspaceId])).toEqual([
+      { id: file_id },
+    ]);
+  });
+
+  test('a deleted document leaves a later answer that quoted it and called another tool', async () => {
+    const { editor, viewer } = await team();
+    const library = await Library.named(editor, 'HR', { ...PAY, ...PARKING });
+    const [{ file_id }] = await library.documents();
+    const conversation_id = await viewer.createConversation();
+    await viewer.ask('Tamsin Okoro', { conversation_id });
+    model.script = inOrder({ text: 'It was 91000.', calls: [{ name: 'list_documents' }] }, 'Yes, 91000.');
+    await viewer.ask('From which file?', { conversation_id });
+    await editor.delete(`${library.path}/documents/${file_id}`);
+
+    model.script = () => 'Gone.';
+    await viewer.ask('Again?', { conversation_id });
+    const sent = JSON.stringify(model.requests.at(-1)!.body);
+    expect(sent).toContain('The library has 2 documents');
+    expect(sent).not.toContain('91000');
   });
 
   test('goes on being read when its uploader has been deleted', async () => {

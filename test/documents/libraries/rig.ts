@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, beforeEach } from 'vitest';
-import { Caller } from '../../support/caller.js';
+import type { Caller } from '../../support/caller.js';
 import { type Cluster, startCluster } from '../../support/cluster.js';
 import { Hold, type ModelRequest, ScriptedModel } from '../../support/scripted-model.js';
 
@@ -53,19 +53,6 @@ export function holdReading(words: string) {
 
 export const extractions = () => model.requests.filter(isExtraction).length;
 
-class Member extends Caller {
-  constructor(
-    user: Caller,
-    readonly workspace: string,
-  ) {
-    super(user.url, user.key, user.id);
-  }
-
-  override fetch(method: string, path: string, body?: unknown, headers = {}) {
-    return super.fetch(method, path, body, { 'x-workspace-id': this.workspace, ...headers });
-  }
-}
-
 export async function team() {
   const id = randomUUID();
   await cluster.sql("INSERT INTO workspaces (id, name) VALUES ($1, 'Team')", [id]);
@@ -76,7 +63,7 @@ export async function team() {
       user.id,
       role,
     ]);
-    return new Member(user, id);
+    return user.in(id);
   };
   const [owner, editor, viewer] = await Promise.all([join('owner'), join('editor'), join('viewer')]);
   return { owner, editor, viewer };

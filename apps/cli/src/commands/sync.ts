@@ -1,12 +1,13 @@
 import { type Document, type Toolyard, ToolyardError } from '@toolyard/client';
 import { messageOf } from '@toolyard/platform/text';
 import { connect, type ConnectOptions } from '../remote/connect.js';
+import { withFlags } from '../remote/import-flags.js';
 import { causeOf, followIngestion } from '../remote/ingestion.js';
 import { createLibrary, findLibrary } from '../remote/library.js';
 import { patiently } from '../remote/patiently.js';
 import { allPages } from '../remote/workspace.js';
 import { compare, type Differences, type HashedFile, whySuspect } from '../sync/differences.js';
-import { type Folder, readFolder, sha256Of } from '../sync/folder.js';
+import { type Folder, readFolder, sha256Of, TEXT_FILE } from '../sync/folder.js';
 import { sendFiles } from '../sync/send-files.js';
 import { reportFailure, reportSuccess, reportWarning } from '../terminal/outcomes.js';
 import { counted, printable, stderr, stdout } from '../terminal/output.js';
@@ -30,11 +31,8 @@ export async function sync(path: string, options: SyncOptions): Promise<void> {
     ? await allPages((page) => toolyard.libraries.documents.list(library.id, page))
     : [];
   const files = await hashAll(folder);
-  const differences = compare(
-    files,
-    [...folder.skipped, ...folder.unreadable],
-    documents,
-    Boolean(options.retryFailed),
+  const differences = compare(files, [...folder.skipped, ...folder.unreadable], documents, ({ name }) =>
+    Boolean(options.retryFailed || (options.encoding && TEXT_FILE.test(name))),
   );
 
   const suspicion = options.delete && !options.force && whySuspect(files, differences.absent, documents);
@@ -169,7 +167,7 @@ class Run {
   private fail(name: string, cause: string): void {
     this.counts.failed++;
     this.failedNames.add(name);
-    reportFailure(name, cause);
+    reportFailure(name, withFlags(cause));
   }
 
   private remark(text: string): void {

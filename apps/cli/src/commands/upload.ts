@@ -204,10 +204,14 @@ async function awaitReading(toolyard: Toolyard, holder: Holder, stored: Document
 
 /** In a library the second would replace the first. */
 function refuseNamesakes(paths: string[]): void {
-  for (const [name, [first, second]] of Map.groupBy(new Set(paths), (path) => basename(path).normalize())) {
-    if (second)
+  const firstOf = new Map<string, string>();
+  for (const path of paths) {
+    const name = basename(path).normalize();
+    const first = firstOf.get(name) ?? path;
+    if (first !== path)
       throw new UsageError(
-        `${first} and ${second} would both be ${name} in the library. toolyard sync keeps folders apart.`,
+        `${first} and ${path} would both be ${name} in the library. toolyard sync keeps folders apart.`,
       );
+    firstOf.set(name, path);
   }
 }

@@ -5,7 +5,11 @@ import { allPages } from './workspace.js';
 
 const FIRST_RECHECK_MS = 1000;
 const LONGEST_RECHECK_MS = 15_000;
-const DELETED = { status: 'failed', error: 'It was deleted or replaced while it was being read.' } as const;
+const DELETED = {
+  status: 'failed',
+  replaces: null,
+  error: 'It was deleted or replaced while it was being read.',
+} as const;
 
 export interface Holder {
   kind: 'conversation' | 'library';

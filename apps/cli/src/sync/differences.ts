@@ -23,14 +23,14 @@ export function compare(
   files: HashedFile[],
   passed: Passed[],
   documents: Document[],
-  retryFailed: boolean,
+  triesAgain: (failed: HashedFile) => boolean,
 ): Differences {
   const latest = new Map(documents.map((document) => [document.filename, document]));
   const differences: Differences = { added: [], changed: [], same: [], empty: [], absent: [] };
   for (const file of files) {
     const document = latest.get(file.name);
     if (!document) differences[file.size > 0 ? 'added' : 'empty'].push(file);
-    else if (document.sha256 !== file.sha256 || (retryFailed && document.status === 'failed'))
+    else if (document.sha256 !== file.sha256 || (document.status === 'failed' && triesAgain(file)))
       differences.changed.push(file);
     else differences.same.push(document);
   }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, type Dirent, statSync } from 'node:fs';
+import { createReadStream, type Dirent, existsSync, statSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '@toolyard/platform/text';
@@ -7,6 +7,7 @@ import { UsageError } from '../usage-error.js';
 
 const DOCUMENT_FILE =
   /\.(pdf|docx?|pptx|odt|x?html|htm|mht|mhtml|md|markdown|mdx|txt|text|log|rst|png|jpe?g)$/i;
+export const TEXT_FILE = /\.(x?html|htm|md|markdown|mdx|txt|text|log|rst)$/i;
 export const TABLE_FILE = /\.(csv|tsv|tab|xlsx|xlsm|xls|ods|jsonl|ndjson|parquet)$/i;
 /** Hidden files, the lock and temporary files of Office, and what Windows, macOS and Synology leave in a folder. */
 const CLUTTER = /^(\.|~\$|~.*\.tmp$|(thumbs\.db|desktop\.ini|__MACOSX|\$RECYCLE\.BIN|@eaDir)$)/i;
@@ -50,6 +51,9 @@ async function walk(directory: string, prefix: string, folder: Folder): Promise<
     const reason = whySkipped(entry);
     try {
       if (reason) folder.skipped.push({ name, reason });
+      // Node gives such a name with U+FFFD for its odd bytes, and can't open the file by it.
+      else if (entry.name.includes('\uFFFD') && !existsSync(path))
+        throw new Error('Its name is not valid UTF-8. Rename it.');
       else if (taken.has(name))
         throw new Error('Another name here differs only in how Unicode spells it. Rename one.');
       else if (entry.isDirectory()) await walk(path, `${name}/`, folder);

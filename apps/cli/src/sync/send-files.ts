@@ -4,11 +4,13 @@ import { readFile } from 'node:fs/promises';
 import { type Document, type Toolyard, ToolyardError } from '@toolyard/client';
 import { messageOf } from '@toolyard/platform/text';
 import { patiently } from '../remote/patiently.js';
-import type { LocalFile } from './folder.js';
+import { type LocalFile, TEXT_FILE } from './folder.js';
 
 const BATCH_FILES = 20;
 const BATCH_BYTES = 16 * 2 ** 20;
-const TEXT_FILE = /\.(x?html|htm|md|markdown|mdx|txt|text|log|rst)$/i;
+const HTML_FILE = /\.(x?html|htm)$/i;
+/** A browser looks this far for a page's own declaration. */
+const DECLARATION_BYTES = 1024;
 /** These would meet every other file too. */
 const FINAL_STATUSES = new Set([401, 403, 404]);
 
@@ -35,7 +37,7 @@ export async function sendFiles(
       const blobs = await Promise.all(
         batch.files.map(async ({ path, name }) => new File([await openAsBlob(path)], name)),
       );
-      const upload = () =>
+      const upload = (): Promise<{ items: Document[] }> =>
         toolyard.libraries.documents.upload(libraryId, blobs, { encoding: batch.encoding });
       return (await patiently(upload)).items;
     } catch (error) {
@@ -66,9 +68,7 @@ export async function sendFiles(
 async function batchesOf(files: LocalFile[], otherEncoding: string | undefined): Promise<Batch[]> {
   const batches: Batch[] = [];
   for (const file of files) {
-    const isOther =
-      otherEncoding && TEXT_FILE.test(file.name) && !(await readFile(file.path).then(isUtf8, () => true));
-    const encoding = isOther ? otherEncoding : undefined;
+    const encoding = otherEncoding && (await needsEncoding(file)) ? otherEncoding : undefined;
     const last = batches.at(-1);
     const bytes = last?.files.reduce((sum, { size }) => sum + size, file.size) ?? 0;
     if (last && last.encoding === encoding && last.files.length < BATCH_FILES && bytes <= BATCH_BYTES)
@@ -76,4 +76,12 @@ async function batchesOf(files: LocalFile[], otherEncoding: string | undefined):
     else batches.push({ files: [file], encoding });
   }
   return batches;
+}
+
+/** Text that is not UTF-8 and doesn't say what it is. A file that can't be read fails when it is sent. */
+async function needsEncoding({ name, path }: LocalFile): Promise<boolean> {
+  const bytes = TEXT_FILE.test(name) ? await readFile(path).catch(() => undefined) : undefined;
+  if (!bytes || isUtf8(bytes)) return false;
+  const opening = bytes.toString('latin1', 0, DECLARATION_BYTES);
+  return !(HTML_FILE.test(name) && /<meta[^>]+charset\s*=\s*["']?(?!utf-?8)\w/i.test(opening));
 }

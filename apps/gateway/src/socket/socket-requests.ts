@@ -6,6 +6,7 @@ import { Approvals, Cancellation, Intake, type TurnHead, TurnReader } from '@too
 import { Access, CONVERSATION, type Place, TURN, WORKSPACE } from '../access/access.js';
 import { type Caller } from '../access/decorators.js';
 import { RequestLimit } from '../access/request-limit.js';
+import { LIBRARY } from '../libraries/libraries.js';
 import type { Peer } from './peer.js';
 import type { Subscriptions } from './subscriptions.js';
 
@@ -20,7 +21,7 @@ interface Client {
 }
 
 function noTarget(): ApiError {
-  return new ApiError(400, 'invalid_request', 'Name a turn_id or a conversation_id.');
+  return new ApiError(400, 'invalid_request', 'Name a turn_id, a conversation_id or a library_id.');
 }
 
 /** What a signed-in socket can ask for. */
@@ -88,14 +89,16 @@ export class SocketRequests {
     { caller, peer, subscriptions }: Client,
     frame: FrameOf<'subscribe'>,
   ): Promise<void> {
-    const { id, turn_id, conversation_id, after } = frame;
+    const { id, turn_id, conversation_id, library_id, after } = frame;
     let head;
     if (turn_id !== undefined) head = await this.ownTurn(caller, turn_id);
-    else if (conversation_id === undefined) throw noTarget();
-    else {
+    else if (conversation_id !== undefined) {
       const actor = await this.access.require(caller, 'ask', [CONVERSATION, conversation_id]);
-      await subscriptions.watch(actor, conversation_id.toLowerCase());
-    }
+      await subscriptions.watchConversation(actor, conversation_id.toLowerCase());
+    } else if (library_id !== undefined) {
+      const actor = await this.access.require(caller, 'library.read', [LIBRARY, library_id]);
+      await subscriptions.watchLibrary(actor, library_id.toLowerCase());
+    } else throw noTarget();
 
     if (id !== undefined) await peer.answer({ type: 'ok', id });
     if (head) subscriptions.follow(head, after ?? undefined);
@@ -106,9 +109,11 @@ export class SocketRequests {
     return this.reader.head(id);
   }
 
-  private unsubscribe({ subscriptions }: Client, { turn_id, conversation_id }: FrameOf<'unsubscribe'>): void {
+  private unsubscribe({ subscriptions }: Client, frame: FrameOf<'unsubscribe'>): void {
+    const { turn_id } = frame;
+    const watched = frame.conversation_id ?? frame.library_id;
     if (turn_id !== undefined) subscriptions.unfollow(turn_id);
-    else if (conversation_id === undefined) throw noTarget();
-    else subscriptions.unwatch(conversation_id);
+    else if (watched === undefined) throw noTarget();
+    else subscriptions.unwatch(watched.toLowerCase());
   }
 }

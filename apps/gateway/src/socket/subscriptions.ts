@@ -1,4 +1,4 @@
-import type { Actor } from '@toolyard/access';
+import type { Actor, Permission } from '@toolyard/access';
 import { ApiError, faultOf, logger } from '@toolyard/platform';
 import type { ConversationFeed, TurnFeed, TurnHead } from '@toolyard/turns';
 import type { MemberWatch } from '../access/member-watch.js';
@@ -6,18 +6,20 @@ import { refusalBody } from '../http/refusal.js';
 import { type InFlight, isSmall } from '../streams/in-flight.js';
 import { CLOSE, type Peer } from './peer.js';
 
-const MAX_CONVERSATIONS = 1000;
+const MAX_WATCHED = 1000;
 const TURNS_REMEMBERED = 1000;
+
+type Watched = { conversation_id: string } | { library_id: string };
 
 interface Following {
   conversationId: string;
   controller: AbortController;
 }
 
-/** The turns and conversations that one socket follows. */
+/** The turns, conversations and libraries that one socket follows. */
 export class Subscriptions {
   private readonly turns = new Map<string, Following>();
-  private readonly conversations = new Map<string, () => void>();
+  private readonly watched = new Map<string, () => void>();
   /** The latest turns told here. A conversation may report one after it has ended. */
   private readonly told = new Set<string>();
 
@@ -57,36 +59,32 @@ export class Subscriptions {
     this.turns.delete(turnId);
   }
 
-  async watch(actor: Actor, conversationId: string): Promise<void> {
-    if (this.conversations.has(conversationId)) return;
-    if (this.conversations.size >= MAX_CONVERSATIONS) {
-      const message = `A socket follows at most ${MAX_CONVERSATIONS} conversations. Unsubscribe from some.`;
-      throw new ApiError(409, 'too_many_subscriptions', message);
-    }
-    const stop = await this.conversationFeed.watch(conversationId, {
-      documentStatus: (json) => this.peer.push(json),
-      // In order, so that a turn which this socket has asked for is `accepted` before its events come.
-      turn: (head) =>
-        this.inOrder(() => {
-          const isNew = !this.told.has(head.id) && !this.isFollowing(head.id);
-          if (isNew && this.conversations.has(conversationId)) this.follow(head);
-        }),
-    });
-    const release = this.members.hold(actor, 'ask', (refusal) => {
-      this.unwatch(conversationId);
-      this.tellEnded({ conversation_id: conversationId }, refusal);
-    });
-    this.conversations.set(conversationId, () => {
-      stop();
-      release();
-    });
+  watchConversation(actor: Actor, conversationId: string): Promise<void> {
+    return this.watch(actor, 'ask', { conversation_id: conversationId }, () =>
+      this.conversationFeed.watch(conversationId, {
+        documentStatus: (json) => this.peer.push(json),
+        // In order, so that a turn which this socket has asked for is `accepted` before its events come.
+        turn: (head) =>
+          this.inOrder(() => {
+            const isNew = !this.told.has(head.id) && !this.isFollowing(head.id);
+            if (isNew && this.watched.has(conversationId)) this.follow(head);
+          }),
+      }),
+    );
   }
 
-  unwatch(conversationId: string): void {
-    this.conversations.get(conversationId)?.();
-    this.conversations.delete(conversationId);
+  watchLibrary(actor: Actor, libraryId: string): Promise<void> {
+    return this.watch(actor, 'library.read', { library_id: libraryId }, () =>
+      this.conversationFeed.watchLibrary(libraryId, (json) => this.peer.push(json)),
+    );
+  }
+
+  /** `id` is a conversation's or a library's. */
+  unwatch(id: string): void {
+    this.watched.get(id)?.();
+    this.watched.delete(id);
     for (const [turnId, following] of this.turns) {
-      if (following.conversationId !== conversationId) continue;
+      if (following.conversationId !== id) continue;
       this.unfollow(turnId);
       this.told.delete(turnId);
     }
@@ -94,13 +92,34 @@ export class Subscriptions {
 
   clear(): void {
     for (const turnId of this.turns.keys()) this.unfollow(turnId);
-    for (const conversationId of this.conversations.keys()) this.unwatch(conversationId);
+    for (const id of this.watched.keys()) this.unwatch(id);
   }
 
-  private tellEnded(
-    subscription: { turn_id: string } | { conversation_id: string },
-    refusal: ApiError,
-  ): void {
+  /** Listens for as long as the actor keeps the permission. */
+  private async watch(
+    actor: Actor,
+    permission: Permission,
+    target: Watched,
+    listen: () => Promise<() => void>,
+  ): Promise<void> {
+    const id = 'library_id' in target ? target.library_id : target.conversation_id;
+    if (this.watched.has(id)) return;
+    if (this.watched.size >= MAX_WATCHED) {
+      const message = `A socket follows at most ${MAX_WATCHED} conversations and libraries. Unsubscribe from some.`;
+      throw new ApiError(409, 'too_many_subscriptions', message);
+    }
+    const stop = await listen();
+    const release = this.members.hold(actor, permission, (refusal) => {
+      this.unwatch(id);
+      this.tellEnded(target, refusal);
+    });
+    this.watched.set(id, () => {
+      stop();
+      release();
+    });
+  }
+
+  private tellEnded(subscription: { turn_id: string } | Watched, refusal: ApiError): void {
     void this.peer.answer({ type: 'rejected', ...subscription, ...refusalBody(refusal) });
   }
 

@@ -204,7 +204,7 @@ const limitSettings = {
   DOCUMENT_MEMORY_MB: count.default(2048).describe('The heap of the thread that parses one document'),
   SEARCH_CACHE_MB: count.default(256).describe('What a graph-worker keeps in memory of all indexes together'),
   MAX_FILES_PER_REQUEST: count.default(100).describe('Documents in one upload'),
-  MAX_DOCUMENTS: count.default(10_000).describe('Documents in a conversation'),
+  MAX_DOCUMENTS: count.default(10_000).describe('Documents in a conversation, or in a library'),
   MAX_IMAGE_MB: count.default(20).describe('An uploaded or generated image'),
   MAX_WAITING_TURNS: count.default(1000).describe("A user's unfinished turns"),
   MAX_SOCKETS_PER_USER: count.default(1000).describe("A user's sockets and event streams on one gateway"),

@@ -57,10 +57,15 @@ export class ConversationFeed implements OnModuleDestroy {
   }
 
   announceDocument(event: DocumentStatusEvent): Promise<void> {
-    return this.signals.publish(
-      `conversation:${event.conversation_id ?? event.library_id}`,
-      JSON.stringify(event),
-    );
+    const channel = event.library_id
+      ? `library:${event.library_id}`
+      : `conversation:${event.conversation_id}`;
+    return this.signals.publish(channel, JSON.stringify(event));
+  }
+
+  /** As `watch`, for a library, which has documents and no turns. */
+  watchLibrary(libraryId: string, listener: ConversationListener['documentStatus']): Promise<() => void> {
+    return this.signals.listen(`library:${libraryId}`, listener);
   }
 
   /** Resolves, once nothing more can be missed, to the function that stops watching. */
