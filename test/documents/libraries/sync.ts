@@ -142,7 +142,7 @@ describe('toolyard sync', () => {
 
     const theirs = desk(viewer, leave(99));
     expect(await theirs.sync()).toMatchObject({ code: 1, stderr: expect.stringContaining('editor') });
-    expect((await search(viewer, 'leave')).text).toBe('Everyone has 25 days of leave.');
+    expect((await search(viewer, 'leave')).text).toBe('Leave\nEveryone has 25 days of leave.');
   });
 });
 
@@ -154,5 +154,5 @@ test('toolyard upload --library adds and replaces, and refuses two files of one 
   expect((await upload('leave.md', 'new/leave.md')).code).toBe(2);
   expect((await upload('leave.md')).stdout).toBe('Created the library HR.\n✓ leave.md: document read\n');
   expect((await upload('new/leave.md')).code).toBe(0);
-  expect((await search(user, 'leave')).text).toBe('Everyone has 25 days of leave.');
+  expect((await search(user, 'leave')).text).toBe('Leave\nEveryone has 25 days of leave.');
 });

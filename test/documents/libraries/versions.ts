@@ -18,12 +18,12 @@ describe('a file of the same name', () => {
     expect(await library.upload(leave(25))).toMatchObject([{ replaces: first.file_id }]);
     await hold.reached;
     expect(await found()).toMatchObject({
-      text: 'Everyone has 20 days of leave.',
+      text: 'Leave\nEveryone has 20 days of leave.',
       message: expect.stringContaining('A newer version of leave.md is being read'),
     });
     hold.release();
     expect(await library.settled()).toMatchObject({ completed: 1 });
-    expect([(await found()).text, await files()]).toEqual(['Everyone has 25 days of leave.', 1]);
+    expect([(await found()).text, await files()]).toEqual(['Leave\nEveryone has 25 days of leave.', 1]);
   });
 
   test('leaves the old one if it fails, and costs nothing if it is unchanged', async () => {
@@ -50,7 +50,7 @@ describe('a file of the same name', () => {
     await library.upload(leave(30));
     expect(await library.settled()).toMatchObject({ completed: 1 });
     slow.release();
-    expect([(await found()).text, await files()]).toEqual(['Everyone has 30 days of leave.', 1]);
+    expect([(await found()).text, await files()]).toEqual(['Leave\nEveryone has 30 days of leave.', 1]);
   });
 
   test('in a conversation replaces only when asked to', async () => {

@@ -109,7 +109,8 @@ export class DocumentIntake {
       ]);
       const unknown = fileIds.find((id) => !found.some(({ file_id }) => file_id === id.toLowerCase()));
       if (unknown !== undefined) throw notFound(`document: ${unknown}`);
-      return found;
+      // 0.1.0 stored names as they came.
+      return found.map((document) => ({ ...document, filename: document.filename.normalize() }));
     });
   }
 }
