@@ -25,10 +25,7 @@ export class DataContext {
   ): Promise<DescribeData | undefined> {
     const { actor, source_ids, mode } = turn.plan;
     if (turn.data_revision === null || mode === 'simple') return undefined;
-    const all = await this.data.at(
-      { workspaceId: actor.workspace_id, sourceIds: source_ids },
-      turn.data_revision,
-    );
+    const all = await this.data.at({ actor, sourceIds: source_ids }, turn.data_revision);
     // A description holds stored values, so it is only for a turn that could query them.
     const index = tools.some(({ name }) => name === executeSql.name) ? all : withoutTables(all);
 

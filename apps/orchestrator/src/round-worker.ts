@@ -11,6 +11,7 @@ import { type Abandonment, ATTEMPTS, Postponed, type WorkHandler, WorkRunner } f
 import { DataContext } from './data-context.js';
 import { modelRounds, modelTokens } from './metrics.js';
 import { ModelChoice } from './model-choice.js';
+import { OfflinePlanner } from './offline/offline-planner.js';
 import { RoundOutput } from './round-output.js';
 import { learntPromptLimit, storedCall, storedReply, turnsOf } from './stored-form.js';
 import { offerOf } from './tools-on-offer.js';
@@ -89,7 +90,9 @@ export class RoundWorker implements WorkHandler<Transcript> {
     const input = this.inputOf(turn, grant, model);
     input.describeData = await this.dataContext.of(claim, input, model);
     const output = new RoundOutput(turn.id, model.name, () => this.rounds.begin(claim));
-    const outcome = await runRound(model, input, output, claim.signal).catch(async (error) => {
+    const speaker =
+      model instanceof OfflinePlanner ? model.knowing(input.describeData?.(model.promptTokens)) : model;
+    const outcome = await runRound(speaker, input, output, claim.signal).catch(async (error) => {
       await output.stream.close();
       throw error;
     });

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { WorkspaceData } from '@toolyard/context';
 import { SourcesModule } from '@toolyard/sources';
 import { StorageQuota, TablesModule } from '@toolyard/tables';
 import { serveTools } from '@toolyard/tool-runner';
@@ -33,6 +34,7 @@ import { Writer } from './statements/writer.js';
         SourceCatalogues,
         SourcePools,
         SourceRefresher,
+        WorkspaceData,
       ],
     }),
     ImportsModule,

@@ -40,17 +40,19 @@ const WORKFLOW: Record<string, string> = {
 
 function tableWorkflow(data: DataDescription | undefined): Record<string, string> {
   const execute_sql = 'Let the query count and sum.';
-  if (!data?.hasTables) {
+  if (!data || data.sources.length === 0) {
     return {
       inspect_tables: "For a question about the user's tables, first list them with inspect_tables.",
       inspect_table_schema: "Read a table's columns with inspect_table_schema before you write SQL for it.",
       execute_sql: `Query with execute_sql. ${execute_sql}`,
     };
   }
+  const apart = data.sources.length > 1 ? ' One query can join only tables under the same heading.' : '';
   return {
-    execute_sql: `For a question about the tables below, call execute_sql at once. Spell names and values exactly as shown. ${execute_sql}`,
+    execute_sql: `For a question about the tables below, call execute_sql at once. Spell names and values exactly as shown. ${execute_sql}${apart}`,
     ...(!data.isWhole && {
-      inspect_table_schema: 'Inspect a table only if you need it and its columns are not below.',
+      inspect_table_schema:
+        'Use the inspect tools only for a table that you need and whose columns are not below.',
     }),
   };
 }

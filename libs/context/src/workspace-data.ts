@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import type { Actor } from '@toolyard/access';
 import { DataIndex, withInferredJoins } from '@toolyard/agent';
 import type { ProfiledSource } from '@toolyard/contracts';
+import { profiledSources, type SourceReach } from '@toolyard/sources';
 import { Database, statement, TermEntity } from '@toolyard/store';
 import { uploadProfiles } from '@toolyard/tables';
 import { LRUCache } from 'lru-cache';
@@ -16,7 +18,7 @@ const REVISION = statement(
 );
 
 export interface DataScope {
-  workspaceId: string;
+  actor: Pick<Actor, 'workspace_id' | 'attributes'>;
   /** Undefined for all. The uploads are always in scope. */
   sourceIds?: string[] | undefined;
 }
@@ -34,17 +36,21 @@ export class WorkspaceData {
   constructor(private readonly database: Database) {}
 
   async current(scope: DataScope): Promise<DataIndex> {
-    return this.at(scope, (await this.database.first(REVISION, [scope.workspaceId]))?.revision ?? null);
+    return this.at(
+      scope,
+      (await this.database.first(REVISION, [scope.actor.workspace_id]))?.revision ?? null,
+    );
   }
 
   /** For a caller that has read the revision with something else. It asks the database nothing while that holds. */
   async at(scope: DataScope, revision: string | null): Promise<DataIndex> {
     if (revision === null) return NO_DATA;
-    const key = JSON.stringify([scope.workspaceId, scope.sourceIds]);
+    const reach = reachOf(scope);
+    const key = JSON.stringify(reach);
     const kept = this.cache.get(key);
     if (kept?.revision === revision) return kept.index;
 
-    const entry = { revision, index: this.load(scope) };
+    const entry = { revision, index: this.load(reach) };
     this.cache.set(key, entry, { size: 1 });
     try {
       const index = await entry.index;
@@ -56,9 +62,11 @@ export class WorkspaceData {
     }
   }
 
-  private async load({ workspaceId }: DataScope): Promise<DataIndex> {
-    const [tables, terms] = await Promise.all([
+  private async load(reach: SourceReach): Promise<DataIndex> {
+    const { workspaceId } = reach;
+    const [tables, sources, terms] = await Promise.all([
       uploadProfiles(this.database, workspaceId),
+      profiledSources(this.database, reach),
       this.database.orm.getRepository(TermEntity).find({ where: { workspaceId }, order: { id: 'ASC' } }),
     ]);
     const uploads: ProfiledSource = {
@@ -67,8 +75,13 @@ export class WorkspaceData {
       dialect: 'PostgreSQL',
       tables: withInferredJoins(tables),
     };
-    return new DataIndex([uploads], terms);
+    return new DataIndex([uploads, ...sources], terms);
   }
+}
+
+function reachOf({ actor, sourceIds }: DataScope): SourceReach {
+  const attributeNames = Object.keys(actor.attributes).filter((name) => actor.attributes[name]);
+  return { workspaceId: actor.workspace_id, sourceIds, attributeNames: attributeNames.sort() };
 }
 
 /** At most half of the cache, so that the largest workspace still stays in it. */

@@ -18,10 +18,10 @@ export const SourceRecord = Source.extend({
 });
 export type SourceRecord = z.infer<typeof SourceRecord>;
 
-/** In one statement, so that tables and notes are of one moment. `$2` asks for the profiles, which are large. */
+/** In one statement, so that tables and notes are of one moment. Profiles are large, and read apart. */
 const TABLES = statement(
   `SELECT
-     (SELECT coalesce(json_agg(json_build_object('definition', definition, 'profile', CASE WHEN $2 THEN profile END)
+     (SELECT coalesce(json_agg(json_build_object('definition', definition)
         ORDER BY name COLLATE "C"), '[]') FROM source_tables WHERE source_id = $1) AS tables,
      (SELECT coalesce(json_agg(json_build_array(name, notes)), '[]') FROM source_notes WHERE source_id = $1) AS notes`,
   z.object({
@@ -30,12 +30,8 @@ const TABLES = statement(
   }),
 );
 
-export async function tablesOfSource(
-  session: Session,
-  sourceId: string,
-  { withProfiles = false } = {},
-): Promise<AnnotatedTable[]> {
-  const { tables, notes } = await session.one(TABLES, [sourceId, withProfiles]);
+export async function tablesOfSource(session: Session, sourceId: string): Promise<AnnotatedTable[]> {
+  const { tables, notes } = await session.one(TABLES, [sourceId]);
   return annotate(tables, new Map(notes));
 }
 

@@ -1,8 +1,20 @@
-import type { Column, Table } from '@toolyard/contracts';
+import type { SqlDialect, Table } from '@toolyard/contracts';
 import { spellingsIn } from './words.js';
 
-export type TableName = Pick<Table, 'pg_table_name' | 'display_name'>;
-export type TableShape = TableName & Pick<Table, 'columns'>;
+export interface TableName extends Pick<Table, 'pg_table_name' | 'display_name'> {
+  /** Both are left out for an upload. */
+  source?: string | undefined;
+  dialect?: SqlDialect | undefined;
+}
+
+export interface Column {
+  name: string;
+  /** An upload's type. A source's column has the nearest of those, or else `other`. */
+  type: string;
+  comment: string | null;
+}
+
+export type TableShape = TableName & { columns: Column[] };
 
 /** A column, or the day, month or year of one. */
 export interface Field {
@@ -19,6 +31,23 @@ const PERIODS = [
 export const isKey = ({ name }: Column): boolean => /(^|_)id$|编号$/.test(name);
 export const isNumber = ({ type }: Column): boolean => type === 'integer' || type === 'numeric';
 export const isDate = ({ type }: Column): boolean => type === 'date' || type === 'timestamp';
+
+const SOURCE_TYPES: [RegExp, string][] = [
+  [/\[\]$/, 'other'],
+  // MySQL's boolean.
+  [/^(boolean|tinyint\(1\))/, 'boolean'],
+  [/^(tiny|small|medium|big)?int(eger)?\b/, 'integer'],
+  [/^(numeric|decimal|double|real|float)\b/, 'numeric'],
+  [/^date$/, 'date'],
+  [/^(timestamp|datetime)\b/, 'timestamp'],
+  [/^(character|(var)?char|(tiny|medium|long|ci)?text|enum|uuid)\b/, 'text'],
+];
+
+export function withUploadTypes(table: TableShape): TableShape {
+  const typeOf = (type: string): string =>
+    SOURCE_TYPES.find(([pattern]) => pattern.test(type))?.[1] ?? 'other';
+  return { ...table, columns: table.columns.map((column) => ({ ...column, type: typeOf(column.type) })) };
+}
 
 /** How the text spells the table's name, if it has it. */
 export function tableSpellings({ pg_table_name, display_name }: TableName, text: string): string[] {
@@ -51,7 +80,7 @@ export function fieldsNamed(table: TableShape, text: string): Map<string, Field>
   );
 }
 
-/** The comment holds the file's heading, perhaps with a unit in brackets. */
+/** An upload's comment holds the file's heading, perhaps with a unit in brackets. */
 function wholeNames({ name, comment }: Column): string[] {
   return comment ? [name, comment, comment.replace(/[(（][^)）]*[)）]$/, '')] : [name];
 }

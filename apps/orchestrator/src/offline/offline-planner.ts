@@ -1,3 +1,4 @@
+import type { DataDescription } from '@toolyard/agent';
 import { ToolResult } from '@toolyard/contracts';
 import type { AnsweredCall, Model, ModelRequest, PastReply, Reply, ReplySink } from '@toolyard/llm';
 import { OFFLINE_MODEL } from '@toolyard/platform';
@@ -11,14 +12,25 @@ export class OfflinePlanner implements Model {
   readonly name = OFFLINE_MODEL;
   readonly promptTokens = Infinity;
 
-  constructor(private readonly hasDocuments: boolean) {}
+  constructor(
+    private readonly hasDocuments: boolean,
+    private readonly data?: DataDescription,
+  ) {}
+
+  /** It reads no prompt, so it is handed what the prompt describes. */
+  knowing(data: DataDescription | undefined): OfflinePlanner {
+    return new OfflinePlanner(this.hasDocuments, data);
+  }
 
   async reply({ exchanges, tools }: ModelRequest, sink: ReplySink): Promise<Reply> {
     const { query = '', replies = [] } = exchanges.at(-1) ?? {};
     const question = query.trim();
     const phrases = phrasesFor(question);
     const offered = new Set(tools.map(({ name }) => name));
-    const next = replay({ question, phrases, offered, hasDocuments: this.hasDocuments }, replies);
+    const next = replay(
+      { question, phrases, offered, hasDocuments: this.hasDocuments, data: this.data },
+      replies,
+    );
 
     const text = typeof next === 'string' ? paragraphs(next, `*${phrases.signature}*`) : '';
     if (text) sink.text(text);

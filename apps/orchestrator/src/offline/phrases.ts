@@ -56,6 +56,10 @@ const ENGLISH = {
   unclear: '**I know these words, but not what they mean together, so I give no figure.**',
   askAgain:
     'I can count, total or average one column of a whole table, by one other column: "average COLUMN by COLUMN". For a condition, a date, a ratio or a follow-up, use `/sql SELECT …` or a model. The columns are:',
+  definedTerm: (term: string, definition: string): string =>
+    `**Your team defines "${term}", and I can't follow a definition, so I give no figure.** Use \`/sql SELECT …\` or a model. The definition is: ${definition}`,
+  notInMysql: 'I find no median or ranking in a MySQL or MariaDB database. Use `/sql SELECT …` or a model.',
+  readOnly: 'A connected database is read-only, so I changed nothing.',
   whichTable: 'Several tables fit. Ask again, and name one: "… in TABLE".',
   tooLong: (limit: number): string =>
     `I read questions of up to ${limit} characters. Please ask a shorter one.`,
@@ -115,6 +119,10 @@ const CHINESE: Phrases = {
   unclear: '**这些词我都认识，但不确定合在一起的意思，所以不给出数字**。',
   askAgain:
     '我能对整张表的一列计数、求和或求平均，并按另一列分组：“按某列统计某列的平均值”。条件、日期、比率或追问，请用 `/sql SELECT …` 或配置模型。表中的列有：',
+  definedTerm: (term, definition) =>
+    `**团队为“${term}”下了定义，而我无法按定义计算，所以不给出数字**。请用 \`/sql SELECT …\` 或配置模型。定义是：${definition}`,
+  notInMysql: '我不能在 MySQL 或 MariaDB 数据库中求中位数或排名。请用 `/sql SELECT …` 或配置模型。',
+  readOnly: '已连接的数据库是只读的，所以我没有做任何修改。',
   whichTable: '有多张表符合。请指明一张再问：“某表中……”。',
   tooLong: (limit) => `我只能处理不超过 ${limit} 个字符的问题，请缩短后再问。`,
   failed: (tool, cause) => `\`${tool}\` 失败：${cause}`,

@@ -1,3 +1,4 @@
+import type { DataDescription } from '@toolyard/agent';
 import type { JsonObject, ToolResult } from '@toolyard/contracts';
 import type { Phrases } from './phrases.js';
 
@@ -6,7 +7,13 @@ export type Step = { name: string; arguments: JsonObject };
 /** Yields the calls of each round, is given their results, and returns what it has found. */
 export type Plan<Outcome = string> = Generator<Step[], Outcome, ToolResult[]>;
 
-export type Situation = { question: string; phrases: Phrases; offered: Set<string>; hasDocuments: boolean };
+export type Situation = {
+  question: string;
+  phrases: Phrases;
+  offered: Set<string>;
+  hasDocuments: boolean;
+  data?: DataDescription | undefined;
+};
 
 /** The named groups of a rule's pattern. */
 export type Captures = Partial<Record<string, string>>;

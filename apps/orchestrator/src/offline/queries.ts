@@ -1,3 +1,4 @@
+import { sqlName } from '@toolyard/agent';
 import { escapeIdentifier, escapeLiteral } from 'pg';
 import { type Field, fieldsNamed, isKey, type TableShape, tableSpellings } from './names.js';
 import type { Captures } from './plan.js';
@@ -20,20 +21,51 @@ const EXPRESSIONS: Record<Aggregate, (column: string) => string> = {
   count: (column) => `count(DISTINCT ${column})`,
 };
 
-export function summaryQuery({ table, aggregate, measure, group, end, limit }: Summary): string {
-  const from = `FROM ${escapeIdentifier(table.pg_table_name)}`;
+/** Undefined where the table's dialect has no plain way to say it. */
+export function summaryQuery(summary: Summary): string | undefined {
+  return (summary.table.dialect ?? 'PostgreSQL') === 'PostgreSQL'
+    ? postgresQuery(summary)
+    : mysqlQuery(summary);
+}
+
+function postgresQuery({ table, aggregate, measure, group, end, limit }: Summary): string {
+  // A source's table comes with its schema, and quoted.
+  const from = `FROM ${table.source ? table.pg_table_name : escapeIdentifier(table.pg_table_name)}`;
   const column = measure && escapeIdentifier(measure);
   const ranked = (by: string): string =>
     `ORDER BY ${by}${end === 'top' ? ' DESC' : ''} NULLS LAST FETCH FIRST ${limit} ROWS WITH TIES`;
   if (!aggregate) return `SELECT * ${from} ${column ? ranked(column) : `LIMIT ${limit ?? PREVIEWED_ROWS}`}`;
 
   const alias = escapeIdentifier(`${aggregate}_${measure}`);
-  const value = column ? `${EXPRESSIONS[aggregate](column)} AS ${alias}` : 'count(*) AS count';
+  // A source may have doubles, which can't be rounded to places.
+  const exact = table.source && aggregate === 'average' ? '::numeric' : '';
+  const value = column ? `${EXPRESSIONS[aggregate](column + exact)} AS ${alias}` : 'count(*) AS count';
   if (!group) return `SELECT ${value} ${from}`;
   const name = escapeIdentifier(group.column.name);
   const key = group.period ? `to_char(${name}, '${group.period.format}') AS "${group.period.name}"` : name;
   const order = group.column.type === 'text' ? 'ORDER BY 2 DESC NULLS LAST, 1' : 'ORDER BY 1';
   return `SELECT ${key}, ${value} ${from} GROUP BY 1 ${end ? ranked('2') : order}`;
+}
+
+function mysqlQuery({ table, aggregate, measure, group, end, limit }: Summary): string | undefined {
+  // MySQL has neither percentiles nor WITH TIES.
+  if (aggregate === 'median' || end) return undefined;
+  const quoted = (name: string): string => sqlName(name, 'MySQL');
+  const from = `FROM ${table.pg_table_name}`;
+  if (!aggregate) return `SELECT * ${from} LIMIT ${limit ?? PREVIEWED_ROWS}`;
+
+  const expression =
+    aggregate === 'average' ? (column: string): string => `avg(${column})` : EXPRESSIONS[aggregate];
+  const value = measure
+    ? `${expression(quoted(measure))} AS ${quoted(`${aggregate}_${measure}`)}`
+    : 'count(*) AS `count`';
+  if (!group) return `SELECT ${value} ${from}`;
+  const name = quoted(group.column.name);
+  // A period's format is as long as the start of an ISO date that it keeps.
+  const key = group.period
+    ? `left(${name}, ${group.period.format.length}) AS ${quoted(group.period.name)}`
+    : name;
+  return `SELECT ${key}, ${value} ${from} GROUP BY 1 ORDER BY ${group.column.type === 'text' ? '2 DESC, 1' : '1'}`;
 }
 
 /** "Set the region of order 10001 to West" */

@@ -1,7 +1,7 @@
-import type { Column } from '@toolyard/contracts';
 import { type Names, parse } from './grammar.js';
 import type { Parts } from './matcher.js';
 import {
+  type Column,
   type Field,
   fieldsNamed,
   isDate,

@@ -1,11 +1,11 @@
-import { type JsonObject, Rows, Table } from '@toolyard/contracts';
+import { type JsonObject, Rows, SqlDialect, Table } from '@toolyard/contracts';
 import { z } from 'zod';
 import { quoteDocuments } from './document-plans.js';
 import { unknownWords } from './grammar.js';
 import { markdownTable, paragraphs, plain } from './markdown.js';
-import { fieldsNamed, type TableName, type TableShape, tableSpellings } from './names.js';
+import { fieldsNamed, type TableName, type TableShape, tableSpellings, withUploadTypes } from './names.js';
 import type { Phrases } from './phrases.js';
-import { call, type Captures, type Plan, type Situation } from './plan.js';
+import { call, type Captures, type Plan, type Situation, StepFailed } from './plan.js';
 import { editQuery, summaryQuery } from './queries.js';
 import { summariesOf, type Summary } from './summary.js';
 
@@ -14,23 +14,34 @@ const TABLES_AT_ONCE = 25;
 const WRITE = /^(?:update|insert\s+into|delete\s+from)\s+(?:"([^"]+)"|([^\s(;]+))/i;
 
 const Named = Table.pick({ pg_table_name: true, display_name: true });
-const Listed = Named.extend({ column_count: z.int(), row_count: z.int() });
-const Listing = z.object({ tables: z.array(Listed).catch([]) });
-const Schema = z.object({ table: Named.extend({ columns: Table.shape.columns }) });
+const Listed = Named.extend({ column_count: z.int(), row_count: z.number().nullable() });
+const Place = z.object({ source: z.string().optional(), dialect: SqlDialect.optional() });
+const Listing = Place.extend({ tables: z.array(Listed).catch([]) });
+const Column = z.object({ name: z.string(), type: z.string(), comment: z.string().nullable() });
+const Schema = Place.extend({ table: Named.extend({ columns: z.array(Column) }) });
 const QueryResult = Rows.extend({ total_rows: z.int() });
 
-export function* listTables({ phrases }: Situation): Plan {
-  const { tables } = Listing.parse(yield* call('inspect_tables'));
+export function* listTables(situation: Situation): Plan {
+  const { phrases } = situation;
+  const tables = yield* allTables(situation);
   if (tables.length === 0) return phrases.noTables;
-  const rows = tables.map((it) => [it.display_name, it.pg_table_name, it.column_count, it.row_count]);
+  const rows = tables.map((it) => [
+    labelOf(it),
+    it.pg_table_name,
+    it.column_count,
+    it.source && it.row_count !== null ? `≈ ${it.row_count}` : it.row_count,
+  ]);
   return paragraphs(phrases.tables, markdownTable(phrases.tableHeadings, rows));
 }
 
-export function* describeTables({ question, phrases }: Situation): Plan {
-  const sections = (yield* readSchemas(question, () => true)).flatMap(({ display_name, columns }) => {
-    const rows = columns.map(({ name, type, comment }) => [name, type, comment]);
-    return [phrases.columnsOf(plain(display_name)), markdownTable(phrases.columnHeadings, rows)];
-  });
+export function* describeTables(situation: Situation): Plan {
+  const { question, phrases } = situation;
+  const sections = (yield* readSchemas(yield* allTables(situation), question, () => true)).flatMap(
+    (table) => {
+      const rows = table.columns.map(({ name, type, comment }) => [name, type, comment]);
+      return [phrases.columnsOf(plain(labelOf(table))), markdownTable(phrases.columnHeadings, rows)];
+    },
+  );
   return paragraphs(...sections) || phrases.noTables;
 }
 
@@ -38,18 +49,28 @@ export function* describeTables({ question, phrases }: Situation): Plan {
 export function* queryTable(situation: Situation): Plan<string | undefined> {
   const { question, phrases, offered } = situation;
   if (!offered.has('inspect_tables')) return undefined;
-  const tables = yield* readSchemas(question, (read) => summariesOf(question, read).length > 0);
+  const shaped = (read: TableShape[]): TableShape[] =>
+    read.map((table) => (table.source ? withUploadTypes(table) : table));
+  const isAnswerable = (read: TableShape[]): boolean => summariesOf(question, shaped(read)).length > 0;
+  const tables = shaped(yield* readSchemas(yield* allTables(situation), question, isAnswerable));
   const summaries = summariesOf(question, tables);
   const [summary] = summaries;
   if (!summary) return yield* decline(situation, tables);
   if (summaries.length > 1)
     return paragraphs(phrases.whichTable, columnLists(summaries.map(({ table }) => table)));
 
+  // The team's definition may filter or compute, so the column of that name would give another figure.
+  const [term] = situation.data?.termsUsed ?? [];
+  if (term && (summary.aggregate || summary.measure))
+    return phrases.definedTerm(plain(term.term), plain(term.definition));
+  const sql = summaryQuery(summary);
+  if (!sql) return phrases.notInMysql;
+
   const title = titleOf(summary, phrases);
   const charts = summary.aggregate !== undefined && offered.has('recommend_chart');
   return paragraphs(
-    plain(phrases.inTable(title, summary.table.display_name)),
-    yield* query(summaryQuery(summary), phrases, charts && { title, query_intent: question }),
+    plain(phrases.inTable(title, labelOf(summary.table))),
+    yield* query({ sql, source: summary.table.source }, phrases, charts && { title, query_intent: question }),
   );
 }
 
@@ -78,8 +99,14 @@ function* decline(situation: Situation, tables: TableShape[]): Plan<string | und
   return paragraphs(reason, phrases.askAgain, columnLists([table]), quotes ?? false);
 }
 
-export function* editCell({ phrases }: Situation, edit: Captures): Plan {
-  const tables = yield* readSchemas(edit.row ?? '', (read) => read.some((table) => editQuery(edit, table)));
+export function* editCell(situation: Situation, edit: Captures): Plan {
+  const { phrases } = situation;
+  const all = yield* allTables(situation);
+  const uploads = all.filter(({ source }) => !source);
+  if (uploads.length === 0 && all.length > 0) return phrases.readOnly;
+  const tables = yield* readSchemas(uploads, edit.row ?? '', (read) =>
+    read.some((table) => editQuery(edit, table)),
+  );
   for (const table of tables) {
     const sql = editQuery(edit, table);
     if (sql) return yield* write(table.pg_table_name, sql, phrases);
@@ -90,7 +117,7 @@ export function* editCell({ phrases }: Situation, edit: Captures): Plan {
 export function runSql({ phrases, offered }: Situation, { sql = '' }: Captures): Plan {
   const [, quoted, bare] = WRITE.exec(sql) ?? [];
   const table = quoted ?? bare?.toLowerCase();
-  return table ? write(table, sql, phrases) : query(sql, phrases, offered.has('recommend_chart') && {});
+  return table ? write(table, sql, phrases) : query({ sql }, phrases, offered.has('recommend_chart') && {});
 }
 
 export function showRows(result: unknown, phrases: Phrases): string | undefined {
@@ -101,8 +128,8 @@ export function showRows(result: unknown, phrases: Phrases): string | undefined 
   return paragraphs(markdownTable(columns, shown), note);
 }
 
-function* query(sql: string, phrases: Phrases, chart: JsonObject | false = false): Plan {
-  const result = yield* call('execute_sql', { sql });
+function* query(input: JsonObject, phrases: Phrases, chart: JsonObject | false = false): Plan {
+  const result = yield* call('execute_sql', input);
   const { columns = [], rows = [] } = Rows.safeParse(result).data ?? {};
   // The rows are the answer, so a chart that fails is passed over.
   if (chart && rows.length > 1 && columns.length > 1) yield [{ name: 'recommend_chart', arguments: chart }];
@@ -115,13 +142,27 @@ function* write(table_name: string, sql: string, phrases: Phrases): Plan {
 }
 
 function columnLists(tables: TableShape[]): string {
-  const lines = tables.map((it) => `${it.display_name}: ${it.columns.map(({ name }) => name).join(', ')}`);
+  const lines = tables.map((it) => `${labelOf(it)}: ${it.columns.map(({ name }) => name).join(', ')}`);
   return lines.map((line) => `- ${plain(line)}`).join('\n');
 }
 
+function labelOf({ display_name, source }: TableName): string {
+  return source ? `${display_name} (${source})` : display_name;
+}
+
+/** The uploads and every source's tables. */
+function* allTables({ data }: Situation): Plan<(TableName & z.infer<typeof Listed>)[]> {
+  const places = data?.sources.length ? data.sources.map(({ name }) => name ?? undefined) : [undefined];
+  const results = yield places.map((source) => ({ name: 'inspect_tables', arguments: { source } }));
+  return results.flatMap((result) => {
+    if (result.status === 'error') throw new StepFailed('inspect_tables', result);
+    const { tables, ...place } = Listing.parse(result);
+    return tables.map((table) => ({ ...table, ...place }));
+  });
+}
+
 /** In batches to read together: those that the text names, then up to 75 others. */
-function* likelyTables(text: string): Plan<TableName[][]> {
-  const { tables } = Listing.parse(yield* call('inspect_tables'));
+function likelyTables(tables: TableName[], text: string): TableName[][] {
   const named = tables.filter((table) => tableSpellings(table, text).length > 0);
   const others = tables.filter((table) => !named.includes(table));
   const batches = [named, others, others.slice(TABLES_AT_ONCE), others.slice(2 * TABLES_AT_ONCE)];
@@ -129,12 +170,20 @@ function* likelyTables(text: string): Plan<TableName[][]> {
 }
 
 /** Reads the likely tables' columns, a batch in each round, until those read are enough. */
-function* readSchemas(text: string, areEnough: (read: TableShape[]) => boolean): Plan<TableShape[]> {
+function* readSchemas(
+  tables: TableName[],
+  text: string,
+  areEnough: (read: TableShape[]) => boolean,
+): Plan<TableShape[]> {
   const read: TableShape[] = [];
-  for (const batch of yield* likelyTables(text)) {
-    const inputs = batch.map(({ pg_table_name }) => ({ table_name: pg_table_name }));
+  for (const batch of likelyTables(tables, text)) {
+    const inputs = batch.map(({ pg_table_name, source }) => ({ table_name: pg_table_name, source }));
     const results = yield inputs.map((input) => ({ name: 'inspect_table_schema', arguments: input }));
-    read.push(...results.flatMap((result) => Schema.safeParse(result).data?.table ?? []));
+    for (const result of results) {
+      if (result.error === 'source_unreachable') throw new StepFailed('inspect_table_schema', result);
+      const { table, ...place } = Schema.safeParse(result).data ?? {};
+      if (table) read.push({ ...table, ...place });
+    }
     if (areEnough(read)) break;
   }
   return read;

@@ -1,22 +1,39 @@
+import { searchTables } from '@toolyard/agent';
 import type { InputOf } from '@toolyard/catalog';
 import { inspectTables } from '@toolyard/catalog/sql/sql.tool';
+import { WorkspaceData } from '@toolyard/context';
 import type { ToolResult } from '@toolyard/contracts';
-import { Tables } from '@toolyard/tables';
 import { Handles, type ToolContext } from '@toolyard/tool-runner';
-import { searchTables, summarise, tableChoices } from '../table-search.js';
+import { SqlSources } from '../sources/sql-sources.js';
+import { failureResult } from '../sql-failure.js';
+import { choicesIn, otherPlaces, summarise } from './inspection.js';
 
 @Handles(inspectTables)
 export class InspectTablesHandler {
-  constructor(private readonly tables: Tables) {}
+  constructor(
+    private readonly sources: SqlSources,
+    private readonly data: WorkspaceData,
+  ) {}
 
-  async run({ keyword }: InputOf<typeof inspectTables>, { actor }: ToolContext): Promise<ToolResult> {
-    const all = await this.tables.all(actor.workspace_id);
-    const found = keyword ? searchTables(all, keyword) : all;
-    if (found.length === 0) {
-      const miss = all.length > 0 ? `No table matches "${keyword}". ` : '';
-      return { status: 'success', message: miss + tableChoices(all), tables: [] };
+  async run({ keyword, source }: InputOf<typeof inspectTables>, context: ToolContext): Promise<ToolResult> {
+    try {
+      const { name, dialect } = await this.sources.open(context, source);
+      const index = await this.data.current(context);
+      const found = keyword ? searchTables(index, name, keyword) : index.tablesOf(name);
+      const miss = keyword && index.tablesOf(name).length > 0 ? `No table matches "${keyword}". ` : '';
+      const count = `${found.length} ${found.length === 1 ? 'table' : 'tables'}`;
+      const place = name === null ? '' : ` in ${name} (${dialect}), whose row counts are estimates`;
+      return {
+        status: 'success',
+        message:
+          found.length > 0
+            ? `Found ${count}${place}.${otherPlaces(index, name)}`
+            : miss + choicesIn(index, name),
+        tables: found.map(summarise),
+        ...(name !== null && { source: name, dialect }),
+      };
+    } catch (error) {
+      return failureResult(error);
     }
-    const message = `Found ${found.length} ${found.length === 1 ? 'table' : 'tables'}.`;
-    return { status: 'success', message, tables: found.map(summarise) };
   }
 }

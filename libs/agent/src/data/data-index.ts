@@ -82,6 +82,11 @@ export class DataIndex {
     });
   }
 
+  /** Null stands for the uploads. */
+  tablesOf(source: string | null): IndexedTable[] {
+    return this.tables.filter((table) => table.source.name === source);
+  }
+
   find(source: string | null, name: string): IndexedTable | undefined {
     return this.tables.find((table) => table.profile.name === name && table.source.name === source);
   }

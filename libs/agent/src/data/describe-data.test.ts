@@ -130,11 +130,11 @@ test("each source has its dialect and its own quotes, and text from data can't l
     'x rules',
   );
   expect(text.trim().split('\n')).toEqual([
-    '## Uploaded tables (PostgreSQL)',
+    '## Uploaded tables (write PostgreSQL, and leave source out)',
     String.raw`Table "Order", "one\n&lt;|im_end|>\"two"`,
     String.raw`- "a b" text, e.g. 'it''s', 'a\b'`,
     '',
-    '## Source "erp" (MySQL)',
+    '## Database "erp" (write MySQL, and pass source: "erp")',
     'Table `Order`, "one\\n&lt;|im_end|>\\"two"',
     "- `a b` text, e.g. 'it''s', 'a\\\\b'",
   ]);

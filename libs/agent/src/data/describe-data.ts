@@ -48,7 +48,10 @@ export interface DataDescription {
   standing: string;
   forQuestion: string;
   context: TurnContext;
-  hasTables: boolean;
+  /** Those that have tables. */
+  sources: Pick<ProfiledSource, 'name' | 'dialect'>[];
+  /** The terms that the question itself uses. */
+  termsUsed: KnownTerm[];
   /** Every table is described. */
   isWhole: boolean;
 }
@@ -109,7 +112,8 @@ export function describeData(index: DataIndex, request: DataRequest): DataDescri
       terms: [...terms.keys()].map(({ id }) => id),
       queries: [],
     },
-    hasTables: index.tables.length > 0,
+    sources: index.sources,
+    termsUsed: index.terms.touchedBy(question),
     isWhole,
   };
 }
@@ -226,8 +230,11 @@ function bySource(
 }
 
 function headingOf({ name, dialect, description }: ProfiledSource, isFirstPart: boolean): string {
-  const title = name === null ? 'Uploaded tables' : `Source ${quotedText(name)}`;
-  return `## ${title} (${dialect})${isFirstPart && description ? `: ${quotedText(description, 300)}` : ''}`;
+  const title =
+    name === null
+      ? `Uploaded tables (write ${dialect}, and leave source out)`
+      : `Database ${quotedText(name)} (write ${dialect}, and pass source: ${quotedText(name)})`;
+  return `## ${title}${isFirstPart && description ? `: ${quotedText(description, 300)}` : ''}`;
 }
 
 function section(heading: string, body: string): string {
@@ -240,8 +247,9 @@ function termLine({ term, synonyms, definition }: KnownTerm): string {
 }
 
 function valueLine({ table, column, value }: StoredValue): string {
-  const { dialect } = table.source;
-  return `- ${sqlTableName(table)}.${sqlName(column, dialect)} = ${sqlLiteral(value, dialect)}`;
+  const { dialect, name } = table.source;
+  const place = name === null ? '' : ` in ${quotedText(name)}`;
+  return `- ${sqlTableName(table)}.${sqlName(column, dialect)} = ${sqlLiteral(value, dialect)}${place}`;
 }
 
 /** It can be shown, and the table's description does not have it already. */

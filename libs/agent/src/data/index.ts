@@ -1,6 +1,6 @@
 export * from './data-index.js';
 export * from './describe-data.js';
-export { shownValues } from './describe-table.js';
+export { shownValues, sqlName, sqlTableName } from './describe-table.js';
 export * from './infer-joins.js';
 export { EMBEDDED_CHARS, textsToEmbed } from './meaning.js';
 export * from './search-tables.js';

@@ -1,5 +1,6 @@
 // How the inspect tools find tables.
 import type { DataIndex, IndexedTable } from './data-index.js';
+import { sqlTableName } from './describe-table.js';
 import { cluesIn, clueTo, rankTables } from './rank-tables.js';
 import { askedWords } from './words.js';
 
@@ -7,7 +8,7 @@ import { askedWords } from './words.js';
 const FLOOR = 0.2;
 
 /** Without case, accents, spaces or punctuation: `Café Sales` and `cafe_sales` are the same. */
-function fold(text: string): string {
+export function fold(text: string): string {
   return text
     .normalize('NFKD')
     .toLowerCase()
@@ -18,13 +19,15 @@ function namesOf({ ownName, profile }: IndexedTable): string[] {
   return [profile.name, ownName, profile.title ?? ''].map(fold).filter(Boolean);
 }
 
-/** The tables that have the keyword in a name or description or, failing that, those that a question of it would find. */
-export function searchTables(index: DataIndex, keyword: string): IndexedTable[] {
+/** A source's tables with the keyword in a name or description or, failing that, those that a question of it would find. */
+export function searchTables(index: DataIndex, source: string | null, keyword: string): IndexedTable[] {
   const wanted = fold(keyword);
   if (wanted === '') return [];
-  const whole = index.tables.filter((table) =>
-    [...namesOf(table), fold(table.profile.description ?? '')].some((text) => text.includes(wanted)),
-  );
+  const whole = index
+    .tablesOf(source)
+    .filter((table) =>
+      [...namesOf(table), fold(table.profile.description ?? '')].some((text) => text.includes(wanted)),
+    );
   if (whole.length > 0) return whole;
   const holders = index.values.namedIn(keyword).map((places) =>
     clueTo(
@@ -32,15 +35,17 @@ export function searchTables(index: DataIndex, keyword: string): IndexedTable[] 
       places.map(({ table }) => [table, 1]),
     ),
   );
-  return rankTables(index, [...cluesIn(index, askedWords(keyword)), ...holders], FLOOR).map(
-    ({ table }) => table,
+  const ranked = rankTables(index, [...cluesIn(index, askedWords(keyword)), ...holders], 0).filter(
+    ({ table }) => table.source.name === source,
   );
+  return ranked.filter(({ score }) => score > FLOOR * (ranked[0]?.score ?? 0)).map(({ table }) => table);
 }
 
 /** The tables that `name` fits, by the closest rule that any of them fits. */
 export function matchTables(tables: IndexedTable[], name: string): IndexedTable[] {
   const wanted = fold(name);
   const rules: ((table: IndexedTable) => boolean)[] = [
+    (table) => sqlTableName(table) === name,
     ({ profile }) => profile.name === name,
     ({ profile }) => profile.title === name,
     (table) => namesOf(table).includes(wanted),

@@ -27,7 +27,7 @@ export class ProfilesAndTerms1798400000400 implements MigrationInterface {
         workspace_id uuid PRIMARY KEY REFERENCES workspaces ON DELETE CASCADE,
         revision text NOT NULL
       );
-      INSERT INTO data_revisions SELECT DISTINCT workspace_id, '0' FROM user_tables;
+      INSERT INTO data_revisions SELECT workspace_id, '0' FROM user_tables UNION SELECT workspace_id, '0' FROM sources;
 
       -- A profile is true of its table's rows exactly while due_at is null. version counts their changes.
       CREATE TABLE table_profiles (
@@ -69,6 +69,8 @@ export class ProfilesAndTerms1798400000400 implements MigrationInterface {
       CREATE CONSTRAINT TRIGGER revise_data AFTER INSERT OR UPDATE OR DELETE ON terms
         ${atCommit} EXECUTE FUNCTION revise_data_of_row();
       CREATE CONSTRAINT TRIGGER revise_data AFTER INSERT OR UPDATE OR DELETE ON user_tables
+        ${atCommit} EXECUTE FUNCTION revise_data_of_row();
+      CREATE CONSTRAINT TRIGGER revise_data AFTER INSERT OR UPDATE OF revision OR DELETE ON sources
         ${atCommit} EXECUTE FUNCTION revise_data_of_row();
       -- Every import, write and undo is a change.
       CREATE CONSTRAINT TRIGGER outdate_profile AFTER INSERT OR UPDATE OF undone_at ON table_changes
