@@ -1,26 +1,45 @@
 import { estimateTokens } from '@toolyard/platform';
+import { SignJWT } from 'jose';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import type { Caller } from '../support/caller.js';
+import { bodyOf, Caller } from '../support/caller.js';
 import { type Cluster, startCluster } from '../support/cluster.js';
 import { ScriptedModel } from '../support/scripted-model.js';
+import { createPostgresSource, LOCAL_SOURCES, type SourceDatabase } from '../support/source-databases.js';
 import { SHOP } from './shop.js';
+
+const JWT_SECRET = 'a secret of more than thirty-two characters';
 
 let model: ScriptedModel;
 let cluster: Cluster;
 let shop: Caller;
+let erp: SourceDatabase;
 
 beforeAll(async () => {
   model = await ScriptedModel.start();
   model.embed = (texts) => texts.map(() => [1]);
   cluster = await startCluster({
     processes: [['gateway', 'orchestrator', 'sql-worker']],
-    env: { ...model.env, EMBEDDING_MODEL: 'embedder', RATE_LIMITS: 'off' },
+    env: { ...model.env, EMBEDDING_MODEL: 'embedder', RATE_LIMITS: 'off', ...LOCAL_SOURCES, JWT_SECRET, JWT_WORKSPACE_CLAIM: 'org', JWT_ROLE_CLAIM: 'role', JWT_ATTRIBUTE_CLAIMS: 'tenant' },
   });
+  erp = await createPostgresSource(`
+    CREATE TABLE "Clients" (id int PRIMARY KEY, tier text, ssn text);
+    CREATE TABLE invoices (id int PRIMARY KEY, client_id int REFERENCES "Clients", state text);
+    COMMENT ON TABLE invoices IS 'One row for each bill';
+    CREATE TABLE notes (tenant text, body text);
+    ALTER TABLE notes ENABLE ROW LEVEL SECURITY;
+    CREATE POLICY own ON notes USING (tenant = current_setting('app.tenant', true));
+    CREATE VIEW own_notes AS SELECT * FROM notes WHERE tenant = current_setting('app.tenant', true);
+    INSERT INTO "Clients" VALUES (1, 'GOLD', 'SECRET-1');
+    INSERT INTO invoices VALUES (1, 1, 'CANCELLED'), (2, 1, 'PAID');
+    INSERT INTO notes VALUES ('a', 'ALPHA'), ('b', 'BRAVO');`);
   shop = await cluster.createUser();
   await Promise.all(SHOP.map(({ filename, csv }) => shop.importTable(filename, csv)));
 });
 
-afterAll(() => Promise.all([cluster?.stop(), model.stop()]));
+afterAll(async () => {
+  await Promise.all([cluster?.stop(), model.stop()]);
+  await erp?.drop();
+});
 
 /** The model runs `sql`, if there is any, and answers. */
 async function ask(user: Caller, question: string, { sql, ...options }: Record<string, string> = {}) {
@@ -57,11 +76,6 @@ test('the first request has the tables, joins, values and terms that a question 
   const { turn, tables, system } = await ask(shop, 'How many active customers do we have by region?', {
     sql,
   });
-  if (process.env.DUMP)
-    (await import('node:fs')).writeFileSync(
-      process.env.DUMP,
-      JSON.stringify(model.requests.map((r) => r.body)),
-    );
   expect(turn.context).toMatchObject({ terms: [active.id], queries: [] });
   expect(turn.context.tables[0]).toEqual({ source: null, name: 'customers' });
   expect(tables.toSorted()).toEqual(['customers', 'orders', 'regions']);
@@ -157,4 +171,72 @@ test('a large table is profiled in the background, with its rarest value, and is
     sql: "INSERT INTO events VALUES (-1, 'new')",
   });
   expect(await told()).toMatch(/n integer\n- kind text, e\.g\. 'usual', 'rare'/);
+});
+
+test("a source is described with its dialect, within an agent's reach, and follows each change", async () => {
+  const user = await cluster.createUser();
+  const told = async (options = {}) => (await ask(user, 'How many invoices were cancelled?', options)).system;
+  const { id } = bodyOf(await user.post('/api/sources', { name: 'erp', url: erp.url, tables: ['Clients', 'invoices'] }));
+  const { turn, system } = await ask(user, 'How many invoices were cancelled?');
+  expect(turn.context.tables[0]).toEqual({ source: 'erp', name: 'public.invoices' });
+  expect(system).toContain('## Database "erp" (write PostgreSQL, and pass source: "erp")');
+  expect(system).toContain('Table public.invoices, about 2 rows, "One row for each bill"');
+  expect(system).toContain('client_id integer, joins public."Clients".id');
+  expect(system).toContain("state text, one of 'CANCELLED', 'PAID'");
+  expect(system).toContain('SECRET-1');
+
+  await user.patch(`/api/sources/${id}/tables/public.Clients`, { columns: [{ name: 'ssn', hidden: true }] });
+  expect(await told()).not.toMatch(/ssn|SECRET/);
+  const inspected = await user.invoke('inspect_table_schema', { table_name: 'clients' });
+  expect(inspected).toMatchObject({
+    source: 'erp',
+    table: { pg_table_name: 'public."Clients"', primary_key: ['id'] },
+    contents: { tier: { values: ['GOLD'] } },
+    sample_rows: [[1, 'GOLD']],
+  });
+  expect(JSON.stringify(inspected)).not.toMatch(/ssn|SECRET/);
+
+  await erp.sql("INSERT INTO invoices VALUES (3, 1, 'VOID')");
+  await user.post(`/api/sources/${id}/refresh`);
+  expect(await told()).toContain("'VOID'");
+
+  await user.importTable('targets.csv', 'goal\n1');
+  expect(await told()).toMatch(/same heading[^]*## Uploaded tables[^]*targets[^]*## Database "erp"/);
+  expect(await user.invoke('inspect_tables')).toMatchObject({
+    message: expect.stringContaining('pass source: erp'),
+    tables: [{ pg_table_name: 'targets' }],
+  });
+  expect((await user.invoke('inspect_tables', { source: 'ERP', keyword: 'bill' })).tables).toMatchObject([
+    { pg_table_name: 'public.invoices' },
+  ]);
+  expect((await user.invoke('inspect_tables', { source: 'crm' })).error).toBe('source_not_found');
+
+  bodyOf(await user.post('/api/agents', { name: 'Local', source_ids: [] }));
+  expect(await told({ agent: 'Local' })).not.toMatch(/erp|invoices/);
+  await user.delete(`/api/sources/${id}`);
+  expect(await told()).not.toMatch(/erp|invoices/);
+});
+
+test('no value of a row-secured table is described, and a caller who may not query a source is told nothing of it', async () => {
+  const member = async (sub: string, claims: object) => {
+    const jwt = new SignJWT({ sub, org: 'saas', ...claims }).setProtectedHeader({ alg: 'HS256' });
+    return new Caller(cluster.url, await jwt.setExpirationTime('1h').sign(Buffer.from(JWT_SECRET)));
+  };
+  const [owner, alpha, stranger] = [
+    await member('owner', { role: 'owner', tenant: 'b' }),
+    await member('alpha', { tenant: 'a' }),
+    await member('stranger', {}),
+  ];
+  const session_settings = { 'app.tenant': 'tenant' };
+  bodyOf(await owner.post('/api/sources', { name: 'erp', url: erp.url, session_settings }));
+  await owner.invoke('inspect_table_schema', { table_name: 'notes' });
+
+  const { system } = await ask(alpha, 'Which notes say bravo or alpha?');
+  expect(system).toContain('Table public.notes\n- tenant text\n- body text\n');
+  expect(system).not.toMatch(/BRAVO|ALPHA/);
+  const inspected = await alpha.invoke('inspect_table_schema', { table_name: 'notes' });
+  expect([inspected.sample_rows, inspected.contents]).toEqual([[['a', 'ALPHA']], {}]);
+
+  expect((await ask(stranger, 'Which clients are gold?')).system).not.toMatch(/erp|GOLD/);
+  expect((await stranger.invoke('inspect_tables')).error).toBe('forbidden');
 });

@@ -87,6 +87,14 @@ test('a median keeps every digit', async () => {
   expect(answer).toContain('| b | 99999999999999.99 |\n| a | 0.15 |');
 });
 
+test("a question that uses one of the team's terms gets its definition, and no figure", async () => {
+  const other = await cluster.createUser();
+  await other.importTable('sales.csv', 'status,revenue\npaid,40\nvoid,2\n');
+  expect((await other.ask('total revenue')).answer).toContain('| 42 |');
+  await other.post('/api/terms', { term: 'Revenue', definition: 'Only paid rows count.' });
+  expect((await other.ask('total revenue')).answer).toMatch(/^\*\*Your team defines[^\d|]*Only paid rows[^\d|]*$/);
+});
+
 test('a write given to /sql waits for approval', async () => {
   const turn = await user.ask("/sql UPDATE Hotels SET rating = 5 WHERE name = 'C'");
   expect(turn.tool_calls).toMatchObject([{ tool_name: 'modify_user_data', status: 'awaiting_approval' }]);

@@ -5,3 +5,4 @@ import './topics/postgres.js';
 import './topics/row-security.js';
 import './topics/mysql.js';
 import './topics/faults.js';
+import './topics/planner.js';
