@@ -19,7 +19,16 @@ beforeAll(async () => {
   model.embed = (texts) => texts.map(() => [1]);
   cluster = await startCluster({
     processes: [['gateway', 'orchestrator', 'sql-worker']],
-    env: { ...model.env, EMBEDDING_MODEL: 'embedder', RATE_LIMITS: 'off', ...LOCAL_SOURCES, JWT_SECRET, JWT_WORKSPACE_CLAIM: 'org', JWT_ROLE_CLAIM: 'role', JWT_ATTRIBUTE_CLAIMS: 'tenant' },
+    env: {
+      ...model.env,
+      EMBEDDING_MODEL: 'embedder',
+      RATE_LIMITS: 'off',
+      ...LOCAL_SOURCES,
+      JWT_SECRET,
+      JWT_WORKSPACE_CLAIM: 'org',
+      JWT_ROLE_CLAIM: 'role',
+      JWT_ATTRIBUTE_CLAIMS: 'tenant',
+    },
   });
   erp = await createPostgresSource(`
     CREATE TABLE "Clients" (id int PRIMARY KEY, tier text, ssn text);
@@ -176,7 +185,9 @@ test('a large table is profiled in the background, with its rarest value, and is
 test("a source is described with its dialect, within an agent's reach, and follows each change", async () => {
   const user = await cluster.createUser();
   const told = async (options = {}) => (await ask(user, 'How many invoices were cancelled?', options)).system;
-  const { id } = bodyOf(await user.post('/api/sources', { name: 'erp', url: erp.url, tables: ['Clients', 'invoices'] }));
+  const { id } = bodyOf(
+    await user.post('/api/sources', { name: 'erp', url: erp.url, tables: ['Clients', 'invoices'] }),
+  );
   const { turn, system } = await ask(user, 'How many invoices were cancelled?');
   expect(turn.context.tables[0]).toEqual({ source: 'erp', name: 'public.invoices' });
   expect(system).toContain('## Database "erp" (write PostgreSQL, and pass source: "erp")');

@@ -92,7 +92,9 @@ test("a question that uses one of the team's terms gets its definition, and no f
   await other.importTable('sales.csv', 'status,revenue\npaid,40\nvoid,2\n');
   expect((await other.ask('total revenue')).answer).toContain('| 42 |');
   await other.post('/api/terms', { term: 'Revenue', definition: 'Only paid rows count.' });
-  expect((await other.ask('total revenue')).answer).toMatch(/^\*\*Your team defines[^\d|]*Only paid rows[^\d|]*$/);
+  expect((await other.ask('total revenue')).answer).toMatch(
+    /^\*\*Your team defines[^\d|]*Only paid rows[^\d|]*$/,
+  );
 });
 
 test('a write given to /sql waits for approval', async () => {

@@ -1,3 +1,4 @@
+import { WorkspaceData } from '@toolyard/context';
 import { isOutage } from '@toolyard/store';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
@@ -169,9 +170,15 @@ describe('tenant connections', () => {
 
 describe('inspecting', () => {
   const list = (userId: string, keyword?: string) =>
-    new InspectTablesHandler(worker.tables).run({ keyword }, worker.context(userId));
+    new InspectTablesHandler(worker.sources, new WorkspaceData(worker.database)).run(
+      { keyword },
+      worker.context(userId),
+    );
   const schema = (table_name: string): Promise<any> =>
-    new InspectTableSchemaHandler(worker.tables, worker.reader).run({ table_name }, worker.context(user));
+    new InspectTableSchemaHandler(worker.sources, new WorkspaceData(worker.database), worker.tables).run(
+      { table_name },
+      worker.context(user),
+    );
 
   it('finds tables by their description, and says what there is when none fits', async () => {
     const { id } = (await worker.tables.named(user, '销售'))!;

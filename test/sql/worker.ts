@@ -5,7 +5,7 @@ import { alone } from '../support/actor.js';
 import { loadSettings } from '@toolyard/platform';
 import { Dialer } from '@toolyard/sources';
 import { Database, migrate, newId } from '@toolyard/store';
-import { Changes, StorageQuota, TableLoader, Tables, Tenants } from '@toolyard/tables';
+import { Changes, Profiler, StorageQuota, TableLoader, Tables, Tenants } from '@toolyard/tables';
 import type { ToolContext } from '@toolyard/tool-runner';
 import { from as copyFrom } from 'pg-copy-streams';
 import { TenantPool } from '../../apps/sql-worker/src/connections/tenant-pool.js';
@@ -41,7 +41,9 @@ export async function openWorker(storage: Storage, env: Record<string, string> =
   const diagnoser = new Diagnoser(tables, settings);
   const reader = new Reader(guard, pool, diagnoser, settings);
   const quota = new StorageQuota(database, settings);
-  const modify = new ModifyUserDataHandler(new Writer(guard, tables, pool, diagnoser, quota, settings));
+  const modify = new ModifyUserDataHandler(
+    new Writer(guard, tables, pool, diagnoser, quota, new Profiler(database), settings),
+  );
   const pools = new SourcePools(new Dialer(settings), settings);
   const sources = new SqlSources(database, reader, tables, new SourceCatalogues(database), pools, settings);
   const execute = new ExecuteSqlHandler(sources);

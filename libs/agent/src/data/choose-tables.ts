@@ -138,8 +138,10 @@ function bestForEach(clues: Clue[], tables: IndexedTable[]): IndexedTable[] {
   );
 }
 
-/** It joins two needed tables that do not join each other. */
+/** It joins two needed tables between which the needed ones give no way. */
 function isBridge(table: IndexedTable, needed: Set<IndexedTable>): boolean {
   const ends = [...needed].filter((other) => table.neighbours.has(other));
-  return ends.some((one) => ends.some((other) => one !== other && !one.neighbours.has(other)));
+  const reached = new Set(ends.slice(0, 1));
+  for (const one of reached) for (const other of needed) if (one.neighbours.has(other)) reached.add(other);
+  return ends.some((end) => !reached.has(end));
 }
