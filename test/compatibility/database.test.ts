@@ -1,5 +1,6 @@
 import { Client } from 'pg';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { Library } from '../documents/library.js';
 import { allEvents } from '../gateway/support.js';
 import { bodyOf, Caller } from '../support/caller.js';
 import { Cluster } from '../support/cluster.js';
@@ -91,6 +92,26 @@ describe.each(releases())('a database that %s wrote', (release) => {
   ])('finds "%s" in its index', async (query, filename) => {
     const result = await user.invoke('query_knowledge_graph', { query }, conversationId);
     expect(result.raw_data.chunks[0]).toMatchObject({ filename });
+  });
+
+  it('knows its files by their bytes, and gives them to a library', async () => {
+    const documents = `${paths.conversation}/documents`;
+    const [{ file_id, filename }] = responses[documents].items;
+    const bytes = await (await user.fetch('GET', `${documents}/${file_id}/file`)).text();
+    expect(bodyOf(await user.upload(documents, { [filename]: bytes })).duplicates).toEqual([file_id]);
+
+    const library = await Library.named(user, 'HR');
+    const file_ids = responses[documents].items.map((document: any) => document.file_id);
+    bodyOf(await user.post(`${library.path}/documents`, { file_ids }));
+    expect(await library.settled()).toMatchObject({ completed: file_ids.length });
+    const { raw_data } = await user.invoke('query_knowledge_graph', { query: '发票什么时候付款' });
+    expect(raw_data.chunks[0]).toMatchObject({ filename: '手册.md', library: 'HR' });
+    const searched = await user.invoke('query_knowledge_graph', { query: '发票' }, conversationId);
+    expect(searched.raw_data.metadata.searched_chunks).toBe(raw_data.metadata.searched_chunks);
+
+    bodyOf(await user.delete(library.path));
+    const mindmap = `${paths.conversation}/mindmap`;
+    expect(bodyOf(await user.get(mindmap))).toMatchObject(responses[mindmap]);
   });
 
   it('runs the write that was waiting for approval', async () => {

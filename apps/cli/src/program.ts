@@ -3,6 +3,7 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../../package.json';
 import type { AgentFieldOptions, AgentOptions } from './commands/agent.js';
 import type { AskOptions } from './commands/ask.js';
+import type { DeleteLibraryOptions, LibraryOptions } from './commands/library.js';
 import type { AddSourceOptions, SourceOptions } from './commands/source.js';
 import type { SyncOptions } from './commands/sync.js';
 import type { UploadOptions } from './commands/upload.js';
@@ -179,6 +180,34 @@ workspaceCommand('delete', 'delete a workspace with all that it holds')
     (await workspaceCommands()).deleteWorkspace(name, options),
   );
 
+const libraries = program
+  .command('library')
+  .description('list and delete what sync and upload put in libraries');
+const libraryCommands = (): Promise<typeof import('./commands/library.js')> =>
+  import('./commands/library.js');
+
+libraryCommand('list', "list the workspace's libraries").action(async (options: LibraryOptions) =>
+  (await libraryCommands()).list(options),
+);
+
+libraryCommand('show', "list a library's documents")
+  .argument('<library>', 'its name or id')
+  .action(async (name: string, options: LibraryOptions) => (await libraryCommands()).show(name, options));
+
+libraryCommand('remove', 'delete documents from a library')
+  .argument('<library>', 'its name or id')
+  .argument('<documents...>', 'their names, as show lists them')
+  .action(async (name: string, documents: string[], options: LibraryOptions) =>
+    (await libraryCommands()).remove(name, documents, options),
+  );
+
+libraryCommand('delete', 'delete a library with its documents')
+  .argument('<library>', 'its name or id')
+  .option('-y, --yes', 'confirm it')
+  .action(async (name: string, options: DeleteLibraryOptions) =>
+    (await libraryCommands()).deleteLibrary(name, options),
+  );
+
 const agents = program.command('agent').description('keep instructions, a model and tools under a name');
 const agentCommands = (): Promise<typeof import('./commands/agent.js')> => import('./commands/agent.js');
 
@@ -237,6 +266,12 @@ function workspaceCommand(name: string, description: string): Command {
 
 function sourceCommand(name: string, description: string): Command {
   return withWorkspace(sources.command(name))
+    .description(description)
+    .option('--json', 'print the result as one line of JSON');
+}
+
+function libraryCommand(name: string, description: string): Command {
+  return withWorkspace(libraries.command(name))
     .description(description)
     .option('--json', 'print the result as one line of JSON');
 }

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { launch } from '../../cli/command.js';
 import { bodyOf, type Caller } from '../../support/caller.js';
+import { Library } from '../library.js';
 import { cluster, extractions, holdReading, leave, search, team } from './rig.js';
 
 /** 年假十天, in GB 18030. */
@@ -144,6 +145,31 @@ describe('toolyard sync', () => {
     expect(await theirs.sync()).toMatchObject({ code: 1, stderr: expect.stringContaining('editor') });
     expect((await search(viewer, 'leave')).text).toBe('Leave\nEveryone has 25 days of leave.');
   });
+});
+
+test('toolyard library lists and deletes, and ask names the library that it cites', async () => {
+  const user = await cluster.createUser();
+  const library = await Library.named(user, 'HR', { ...leave(25), 'old.md': 'Old.' });
+  await library.upload({ 'old.md': GB_TEXT });
+  await library.settled();
+  const { toolyard, names } = desk(user, {});
+  const run = (...args: string[]) => toolyard(args).ended;
+  const [listed, shown, asked, unknown, unconfirmed] = await Promise.all([
+    run('library', 'list'),
+    run('library', 'show', 'hr'),
+    run('ask', 'leave'),
+    run('library', 'remove', 'HR', 'leave.md', 'other.md'),
+    run('library', 'delete', 'HR'),
+  ]);
+  expect(listed.stdout).toMatch(/^HR +2 +0 +1$/m);
+  expect(shown.stdout).toMatch(/ {2}old.md {2}\(failed: .*earlier version still answers/);
+  expect(asked.stdout).toMatch(/^\[1\] leave.md, library HR, uploaded \d{4}-/m);
+  expect([unknown.code, unconfirmed.code]).toEqual([1, 2]);
+
+  await run('library', 'remove', 'HR', 'old.md');
+  expect(await names()).toEqual(['leave.md']);
+  await run('library', 'delete', 'HR', '--yes');
+  expect((await user.get(library.path)).status).toBe(404);
 });
 
 test('toolyard upload --library adds and replaces, and refuses two files of one name', async () => {

@@ -1,11 +1,9 @@
-import { type Document, type Toolyard, ToolyardError } from '@toolyard/client';
+import type { Document, Toolyard } from '@toolyard/client';
 import { messageOf } from '@toolyard/platform/text';
 import { connect, type ConnectOptions } from '../remote/connect.js';
 import { withFlags } from '../remote/import-flags.js';
 import { causeOf, followIngestion } from '../remote/ingestion.js';
-import { createLibrary, findLibrary } from '../remote/library.js';
-import { patiently } from '../remote/patiently.js';
-import { allPages } from '../remote/workspace.js';
+import { allDocuments, createLibrary, deleteDocument, findLibrary } from '../remote/library.js';
 import { compare, type Differences, type HashedFile, whySuspect } from '../sync/differences.js';
 import { type Folder, readFolder, sha256Of, TEXT_FILE } from '../sync/folder.js';
 import { sendFiles } from '../sync/send-files.js';
@@ -27,9 +25,7 @@ export async function sync(path: string, options: SyncOptions): Promise<void> {
   const folder = await readFolder(path);
   const toolyard = await connect(options, 'user');
   const library = await findLibrary(toolyard, options.library);
-  const documents = library
-    ? await allPages((page) => toolyard.libraries.documents.list(library.id, page))
-    : [];
+  const documents = library ? await allDocuments(toolyard, library.id) : [];
   const files = await hashAll(folder);
   const differences = compare(files, [...folder.skipped, ...folder.unreadable], documents, ({ name }) =>
     Boolean(options.retryFailed || (options.encoding && TEXT_FILE.test(name))),
@@ -119,11 +115,7 @@ class Run {
         reportWarning(filename, 'kept, because it could not be added under its new name');
         continue;
       }
-      await patiently(() => toolyard.libraries.documents.delete(libraryId, file_id)).catch(
-        (error: unknown) => {
-          if (!(error instanceof ToolyardError) || error.status !== 404) throw error;
-        },
-      );
+      await deleteDocument(toolyard, libraryId, file_id);
       this.counts.deleted++;
       reportSuccess(filename, 'deleted');
     }

@@ -65,8 +65,9 @@ export class TurnView {
     if (result) this.once(`result ${id}`, () => resultLines(this.notes, tool_name, result));
   }
 
-  private source({ n, filename, page, title, url }: Citation): string {
-    const parts = [filename ?? title, page && `page ${page}`, url].filter(Boolean);
+  private source({ n, filename, page, library, upload_time, title, url }: Citation): string {
+    const origin = library && `library ${library}, uploaded ${upload_time?.slice(0, 10)}`;
+    const parts = [filename ?? title, page && `page ${page}`, origin, url].filter(Boolean);
     return this.text.style('dim', `[${n}] ${parts.join(', ')}`);
   }
 

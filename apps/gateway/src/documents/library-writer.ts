@@ -39,6 +39,12 @@ const ADD_HASHES = statement(
   z.unknown(),
   SLOW_TIMEOUT_MS,
 );
+// An attached one shares its hash, so that a search counts the file once. A row that is busy is left for another time.
+const SHARE_HASHES = statement(
+  `UPDATE documents SET sha256 = given.sha256 FROM unnest($1::uuid[], $2::text[]) given (file_id, sha256)
+   WHERE documents.file_id = given.file_id AND number IN (
+     SELECT number FROM documents WHERE file_id = ANY($1) AND sha256 IS NULL FOR NO KEY UPDATE SKIP LOCKED)`,
+);
 const ALIKE = statement(
   `SELECT file_id, filename, file_type, file_size, encoding, sha256, status, replaces FROM documents
    WHERE library_id = $1 AND (filename = ANY($2) OR sha256 = ANY($3)) ORDER BY number`,
@@ -96,11 +102,9 @@ export class LibraryWriter {
       await this.lock(session, target);
       const given = await gather(session);
       await session.all(ADD_HASHES, [library_id, given.map(({ file_size }) => file_size)]);
-      const held = await session.all(ALIKE, [
-        library_id,
-        given.map(({ filename }) => filename),
-        given.map(({ sha256 }) => sha256),
-      ]);
+      const hashes = given.map(({ sha256 }) => sha256);
+      await session.all(SHARE_HASHES, [given.map(({ file_id }) => file_id), hashes]);
+      const held = await session.all(ALIKE, [library_id, given.map(({ filename }) => filename), hashes]);
       const { standsFor, documents } = sortFiles(held, given, rules);
       const { subjects, withdrawn } = await this.store(session, target, held, documents);
       const copies = given.filter(({ file_id }) => !documents.some((kept) => kept.file_id === file_id));
