@@ -18,6 +18,7 @@ export type {
   ImportNotice,
   ImportPlan,
   Invitation,
+  Invocation,
   InvitationPreview,
   Library,
   Me,
