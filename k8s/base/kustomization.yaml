@@ -39,3 +39,4 @@ configMapGenerator:
       - TENANT_POOL_SIZE=10
       # A graph-worker parses three documents at once, within its memory limit.
       - DOCUMENT_MEMORY_MB=1024
+      - GRAPH_WORKER_MEMORY_MB=3584

@@ -17,6 +17,7 @@ import { Readings } from './ingestion/readings.js';
 import { RefreshSchedule } from './ingestion/refresh-schedule.js';
 import { Refresh } from './ingestion/refresh.js';
 import { ENRICHMENT, OCR, REFRESH } from './ingestion/work-kinds.js';
+import { MemoryCap } from './memory-cap.js';
 import { OcrProcesses } from './ocr/ocr-processes.js';
 import { Ocr } from './ocr/ocr.js';
 import { ReadingNotes } from './ocr/reading-notes.js';
@@ -30,9 +31,13 @@ import { Reranker } from './retrieval/reranker.js';
 import { Retriever } from './retrieval/retriever.js';
 import { SearchCache } from './retrieval/search-cache.js';
 
+@Module({ providers: [SearchCache, MemoryCap], exports: [SearchCache, MemoryCap] })
+class MemoryModule {}
+
 @Module({
   imports: [
     TurnsModule,
+    MemoryModule,
     consumeQueue(INGESTION.queue, 3),
     consumeQueue(OCR.queue, 2),
     consumeQueue(ENRICHMENT.queue, 8),
@@ -41,9 +46,8 @@ import { SearchCache } from './retrieval/search-cache.js';
       queue: 'tools-graph',
       slots: 20,
       handlerFiles: import.meta.glob<object>('./**/*.handler.ts', { eager: true }),
-      imports: [DocumentStoreModule],
+      imports: [DocumentStoreModule, MemoryModule],
       providers: [
-        SearchCache,
         IndexReader,
         LinkReader,
         CachedGraph,

@@ -20,6 +20,8 @@ export function joinLines(lines: string[]): string {
       // With a space, 12 and 300 would read as twelve thousand three hundred.
       if (/\d/.test(line.slice(-1)) && /^\d{3}(?!\d)/.test(next)) return `${line}\n`;
       if (!/^[\p{L}\d][-–]$/u.test(line.slice(-2))) return `${line} `;
+      // The hyphen of "pre- and post-sale" splits no word.
+      if (/^(?:and|or) /.test(next)) return `${line} `;
       // A compound is broken at its own hyphens.
       const isCompound = /-\p{L}+-$/u.test(line.slice(-30));
       return !isCompound && /^\p{Ll}-\p{Ll}$/u.test(line.slice(-2) + next.charAt(0))

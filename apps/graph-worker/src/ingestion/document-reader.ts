@@ -3,6 +3,7 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Settings, threadPath } from '@toolyard/platform';
 import { FileStore } from '@toolyard/store';
 import type { Piscina } from 'piscina';
+import { MemoryCap } from '../memory-cap.js';
 import type { Reading, ReadTask } from './read-document.thread.js';
 import type { StoredDocument } from './stored-document.js';
 
@@ -15,6 +16,7 @@ export class DocumentReader implements OnApplicationShutdown {
 
   constructor(
     private readonly files: FileStore,
+    private readonly memory: MemoryCap,
     private readonly settings: Settings,
   ) {}
 
@@ -39,10 +41,9 @@ export class DocumentReader implements OnApplicationShutdown {
     const pool = await (this.pool ??= this.openPool());
     const deadline = AbortSignal.timeout(DOCUMENT_TIMEOUT_MS);
     try {
-      return await pool.run(task, {
-        signal: AbortSignal.any([signal, deadline]),
-        transferList: [bytes.buffer],
-      });
+      return await this.memory.within('parse', AbortSignal.any([signal, deadline]), (ended) =>
+        pool.run(task, { signal: ended, transferList: [bytes.buffer] }),
+      );
     } catch (error) {
       if (deadline.aborted) {
         return {

@@ -6,7 +6,7 @@ import { EmbeddingModel } from '../embedding-model.js';
 import type { Corpus } from './corpus.js';
 import { best, byRank, highest, type Scores } from './scores.js';
 import { SearchCache } from './search-cache.js';
-import { dot, estimates, sketchOf } from './vector-sketch.js';
+import { dot, estimator, sketchOf } from './vector-sketch.js';
 
 const NEAREST = 100;
 /** The chunks whose vectors are read in full. */
@@ -61,6 +61,7 @@ export class DenseSearch {
   private async shortlist({ slots }: Corpus, wanted: Float32Array, signal: AbortSignal): Promise<number[]> {
     const chunks = new Float64Array(slots.length);
     const cosines = new Float32Array(slots.length).fill(-Infinity);
+    const estimate = estimator(wanted);
     for (let first = 0; first < slots.length; first += PAGE) {
       signal.throwIfAborted();
       const length = Math.min(PAGE, slots.length - first);
@@ -70,7 +71,7 @@ export class DenseSearch {
         return sketchOf(await this.vectors(page, wanted), wanted.length);
       });
       chunks.set(sketch.chunks, first);
-      cosines.set(estimates(sketch, wanted), first);
+      cosines.set(estimate(sketch), first);
     }
     return highest(cosines, SHORTLIST, -Infinity).map((place) => chunks[place] ?? 0);
   }

@@ -53,6 +53,10 @@ export class SearchCache {
     return new Map([...values].filter((entry): entry is [Key, Value] => entry[1] !== undefined));
   }
 
+  clear(): void {
+    if (this.entries.size > 0) this.entries.clear();
+  }
+
   /** A copy, because the serializer's own buffer has room to spare. */
   private keep(key: string, value: unknown): void {
     this.entries.set(key, new Uint8Array(serialize(value)));

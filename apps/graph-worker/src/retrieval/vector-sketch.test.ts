@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { highest } from './scores.js';
-import { dot, estimates, sketchOf } from './vector-sketch.js';
+import { dot, estimator, sketchOf } from './vector-sketch.js';
 
 test.each([0, 5])(
   'a sketch keeps the nearest vectors on a shortlist, when all share a part of %i',
@@ -15,7 +15,7 @@ test.each([0, 5])(
     const rows = Array.from({ length: 1000 }, (_, id) => ({ id, vector: vector() }));
     const query = vector();
     const pages = [rows.slice(0, 990), rows.slice(990)];
-    const estimated = pages.flatMap((page) => [...estimates(sketchOf(page, 250), query)]);
+    const estimated = pages.flatMap((page) => [...estimator(query)(sketchOf(page, 250))]);
     const nearest = highest(
       rows.map((row) => dot(row.vector, query)),
       5,

@@ -10,7 +10,7 @@ export interface Sketch {
   signs: Int32Array;
   /** What one sign is worth in each vector. */
   scales: Float32Array;
-  /** Each vector's dot product with the mean. Many models give all texts a large part in common, which has to be exact. */
+  /** What the signs miss of each vector's dot product with the mean. Many models give all texts a large part in common, which has to be exact. */
   offsets: Float32Array;
 }
 
@@ -27,40 +27,48 @@ export function sketchOf(rows: { id: number; vector: Float32Array }[], dimension
     for (let i = 0; i < dimensions; i++) mean[i] = (mean[i] ?? 0) + (vector[i] ?? 0) / rows.length;
 
   const signs = new Int32Array(rows.length * Math.ceil(dimensions / 32));
-  const scales = Float32Array.from(rows, ({ vector }, row) => {
-    let [squares, distance] = [0, 0];
+  const [scales, offsets] = [new Float32Array(rows.length), new Float32Array(rows.length)];
+  for (const [row, { vector }] of rows.entries()) {
+    let [squares, distance, exact, bySigns] = [0, 0, 0, 0];
     for (let i = 0; i < dimensions; i++) {
       const rest = (vector[i] ?? 0) - (mean[i] ?? 0);
       const at = (i >> 5) * rows.length + row;
       signs[at] = (signs[at] ?? 0) | (Number(rest > 0) << (i & 31));
       squares += rest * rest;
       distance += Math.abs(rest);
+      exact += rest * (mean[i] ?? 0);
+      bySigns += (2 * Number(rest > 0) - 1) * (mean[i] ?? 0);
     }
-    return squares / (distance || 1);
-  });
+    const scale = squares / (distance || 1);
+    scales[row] = scale;
+    offsets[row] = exact - scale * bySigns;
+  }
   const chunks = Float64Array.from(rows, ({ id }) => id);
-  return { chunks, mean, signs, scales, offsets: Float32Array.from(rows, ({ vector }) => dot(vector, mean)) };
+  return { chunks, mean, signs, scales, offsets };
 }
 
-/** Close to the dot product of `query` with each vector. */
-export function estimates({ mean, signs, scales, offsets }: Sketch, query: Float32Array): Float32Array {
-  const rest = query.map((value, i) => value - (mean[i] ?? 0));
-  const count = scales.length;
-  const sums = new Float32Array(count);
-  const table = new Float32Array(4 * 256);
-  for (let word = 0; word * 32 < rest.length; word++) {
-    tabulate(table, rest.subarray(word * 32, (word + 1) * 32));
-    addLookedUp(sums, signs.subarray(word * count, (word + 1) * count), table);
-  }
-  const shared = dot(rest, mean);
-  return sums.map((sum, row) => shared + (offsets[row] ?? 0) + (scales[row] ?? 0) * sum);
+/** For any sketch, values close to the dot product of `query` with each of its vectors. */
+export function estimator(query: Float32Array): (sketch: Sketch) => Float32Array {
+  const tables = Array.from({ length: Math.ceil(query.length / 32) }, (_, word) =>
+    tabulated(query.subarray(word * 32, (word + 1) * 32)),
+  );
+  return ({ mean, signs, scales, offsets }) => {
+    const count = scales.length;
+    const sums = new Float32Array(count);
+    for (const [word, table] of tables.entries())
+      addLookedUp(sums, signs.subarray(word * count, (word + 1) * count), table);
+    const shared = dot(query, mean);
+    for (let row = 0; row < count; row++)
+      sums[row] = shared + (offsets[row] ?? 0) + (scales[row] ?? 0) * (sums[row] ?? 0);
+    return sums;
+  };
 }
 
 /** For each eight of 32 values, their sum under each of the 256 choices of signs. */
-function tabulate(table: Float32Array, values: Float32Array): void {
+function tabulated(values: Float32Array): Float32Array {
+  const table = new Float32Array(4 * 256);
   for (let byte = 0; byte < 4; byte++) {
     const first = byte << 8;
-    table[first] = 0;
     for (let bit = 0; bit < 8; bit++) {
       const value = values[byte * 8 + bit] ?? 0;
       const filled = 1 << bit;
@@ -71,6 +79,7 @@ function tabulate(table: Float32Array, values: Float32Array): void {
       }
     }
   }
+  return table;
 }
 
 function addLookedUp(sums: Float32Array, words: Int32Array, table: Float32Array): void {

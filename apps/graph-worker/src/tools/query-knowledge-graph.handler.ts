@@ -5,6 +5,7 @@ import { Chunks } from '@toolyard/documents';
 import { shorten, termsOf } from '@toolyard/documents/text';
 import { storable } from '@toolyard/platform';
 import { Handles, type ToolContext, type ToolHandler } from '@toolyard/tool-runner';
+import { MemoryCap } from '../memory-cap.js';
 import { ReadingNotes } from '../ocr/reading-notes.js';
 import { CachedGraph } from '../retrieval/cached-graph.js';
 import type { Corpus } from '../retrieval/corpus.js';
@@ -27,6 +28,7 @@ export class QueryKnowledgeGraphHandler implements ToolHandler<typeof queryKnowl
     private readonly graph: CachedGraph,
     private readonly chunks: Chunks,
     private readonly notes: ReadingNotes,
+    private readonly memory: MemoryCap,
   ) {}
 
   async run(input: Input, context: ToolContext): Promise<ToolResult> {
@@ -46,7 +48,9 @@ export class QueryKnowledgeGraphHandler implements ToolHandler<typeof queryKnowl
   private async search({ query, mode }: Input, corpus: Corpus, context: ToolContext): Promise<ToolResult> {
     const { signal, cite, drawsOn } = context;
     const searched = storable(shorten(query, SEARCHED_CHARACTERS));
-    const found = await this.retriever[mode]({ corpus, query: searched, signal });
+    const found = await this.memory.within('search', signal, (ended) =>
+      this.retriever[mode]({ corpus, query: searched, signal: ended }),
+    );
     const [chunks, graph] = await Promise.all([
       this.chunks.passages(found.chunks),
       this.graph.describe(corpus, found),

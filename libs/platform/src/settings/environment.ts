@@ -202,6 +202,9 @@ const limitSettings = {
     .default(300_000)
     .describe('For parsing one document, and for the OCR of one page'),
   DOCUMENT_MEMORY_MB: count.default(2048).describe('The heap of the thread that parses one document'),
+  GRAPH_WORKER_MEMORY_MB: count
+    .default(4096)
+    .describe("A graph-worker's whole process, past which it ends work"),
   SEARCH_CACHE_MB: count.default(256).describe('What a graph-worker keeps in memory of all indexes together'),
   MAX_FILES_PER_REQUEST: count.default(100).describe('Documents in one upload'),
   MAX_DOCUMENTS: count.default(10_000).describe('Documents in a conversation, or in a library'),

@@ -169,3 +169,23 @@ test.each([
 ])('text is left out only if it is sure to have the colour behind it: %s from %s', async (text, html) => {
   expect((await read('a.html', html)).lines).toEqual([text]);
 });
+
+test.each([
+  [
+    '65',
+    '<p><b style="opacity:0">80</b><b style="font-size:0"><i>70</i></b><b style="mso-hide:all">60</b>65',
+  ],
+  [
+    '65',
+    '<div style="max-height:0;overflow:hidden">80</div><p style="position:absolute;left:-9999px">70<p>65',
+  ],
+  ['65', '<p style="visibility:collapse">80<b style="visibility:visible">65</b>'],
+  ['65', '<p style="font-size:0">80<b style="font-size:0.9rem">65</b>'],
+  ['65', '<p style="opacity:0;animation:appear 1s forwards">65'],
+  ['65', '<script src="a.js"></script><p style="opacity:0;font-size:0"><b>65</b>'],
+  ['10³ H₂O', '<p>10<b style="position:relative;top:-4.0pt">3</b> H<b style="vertical-align:-0.3em">2</b>O'],
+  ['103', '<p>10<b style="position:relative;top:-1px">3</b>'],
+  ['pre- and post-sale', '<p>pre-\nand post-sale'],
+])('text is read as its styles show it: %s from %s', async (text, html) => {
+  expect((await read('a.html', html)).lines).toEqual([text]);
+});

@@ -11,6 +11,7 @@ import { joinLines } from '../lines.js';
 import { type Colours, coloursIn, coloursOfPage } from './colours.js';
 import { countedLabels } from './counters.js';
 import { drawnText, labeller } from './drawn-text.js';
+import { isOutOfSight, isTakenOutOfLine, scriptOf, type Sight, sightIn } from './sight.js';
 import { type Style, Styles } from './styles.js';
 
 /** Keeps a forced break apart from the newlines of wrapped source. */
@@ -19,8 +20,9 @@ const BREAK = '\r';
 const SELF_CLOSED = /<(script|style|title|textarea|iframe|s|del|sup|sub)(\s[^<>]*)?\/>/gi;
 
 /** What an element takes from those around it. */
-interface Setting {
+interface Setting extends Sight {
   isOmitted?: boolean;
+  /** Unknown if a script or a linked sheet may restyle the page. */
   colours?: Colours;
   script?: Script;
   preformatted?: boolean;
@@ -70,7 +72,11 @@ class Flow {
   }
 
   private read(node: ChildNode, around: Setting): void {
-    const isUnseen = around.isOmitted || blendsIn(around.colours?.text, around.colours?.background);
+    const isUnseen =
+      around.isOmitted ||
+      around.isInvisible ||
+      around.isSizeless ||
+      blendsIn(around.colours?.text, around.colours?.background);
     if (isText(node) && isUnseen) this.inline.addStruck(node.data);
     else if (isText(node))
       this.inline.add(around.preformatted ? node.data : node.data.replace(/[\t\r]/g, ' '), around.script);
@@ -81,14 +87,16 @@ class Flow {
     const drawn = node.name === 'br' ? BREAK : drawnText(node);
     const display = style.display ?? 'inline';
     const isBlock = drawn === undefined && !/^(?:inline|contents|initial|unset)/.test(display);
-    const gap = around.isFlexItem || (display !== 'inline' && !setting.script) ? ' ' : '';
+    const gap =
+      around.isFlexItem || isTakenOutOfLine(style) || (display !== 'inline' && !setting.script) ? ' ' : '';
 
     if (isBlock) this.endBlock(around);
     else this.inline.add(gap, around.script);
     const listed = node.name === 'li' ? (around.nextLabel?.(node) ?? '-') : undefined;
     const label = (isBlock ? this.page.labels.get(node) : undefined) ?? listed;
     if (label) this.label = label;
-    if (drawn !== undefined) this.inline.add(setting.isOmitted ? '' : drawn, around.script);
+    if (drawn !== undefined)
+      this.inline.add(setting.isOmitted || setting.isInvisible ? '' : drawn, around.script);
     else if (node.name === 'table') this.readTable(node, setting);
     else for (const child of node.children) this.read(child, setting);
     if (isBlock || setting.level !== around.level) this.endBlock(setting);
@@ -153,13 +161,16 @@ class Flow {
 
 function settingIn(element: Element, style: Style, around: Setting): Setting {
   const { name } = element;
-  const align = style['vertical-align'];
+  const isSelfContained = around.colours !== undefined;
   const isList = name === 'ol' || name === 'ul';
   return {
+    ...sightIn(style, around, isSelfContained),
     isOmitted:
-      around.isOmitted || style.visibility === 'hidden' || style['text-decoration']?.includes('line-through'),
+      around.isOmitted ||
+      isOutOfSight(style, isSelfContained) ||
+      style['text-decoration']?.includes('line-through'),
     colours: around.colours && coloursIn(element, style, around.colours),
-    script: align === 'super' || align === 'sub' ? align : around.script,
+    script: scriptOf(style) ?? around.script,
     preformatted: around.preformatted ?? (name === 'pre' || undefined),
     level: countOf(/^h([1-6])$/.exec(name)?.[1]) ?? around.level,
     isFlexItem: /flex|grid/.test(style.display ?? ''),

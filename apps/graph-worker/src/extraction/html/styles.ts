@@ -20,9 +20,23 @@ const PROPERTIES = [
   'background-image',
   'position',
   'text-shadow',
+  'top',
+  'bottom',
+  'left',
+  'height',
+  'max-height',
+  'overflow',
+  'opacity',
+  'font',
+  'font-size',
+  'animation',
+  'transition',
+  'mso-hide',
 ] as const;
 const SYNONYMS: Record<string, string> = {
   'text-decoration-line': 'text-decoration',
+  'animation-name': 'animation',
+  'overflow-y': 'overflow',
   'list-style': 'list-style-type',
 };
 
@@ -71,8 +85,8 @@ const READER = `
   head, script, style, template, noscript, iframe, title, desc, defs, rp, rt, datalist, nav, [role=navigation], #toc,
   .toc, .toc-macro, .table_of_contents, #breadcrumb-section, .mw-editsection, .mw-jump-link, .mw-cite-backlink,
   .headerlink, .katex-html { display: none }
-  html, body { display: block !important; visibility: visible }
-  .expand-content, .mw-collapsible-content, .tab-pane, [role=tabpanel] { display: block }
+  html, body { display: block !important; visibility: visible; opacity: 1 }
+  .expand-content, .mw-collapsible-content, .tab-pane, [role=tabpanel] { display: block; opacity: 1; overflow: visible }
   .to-do-children-checked { text-decoration: none }
   del, s, strike { text-decoration: line-through }
   sup { vertical-align: super }

@@ -6,7 +6,7 @@ import type { Page } from './page.js';
 const MAX_STAMP_LENGTH = 400;
 const MAX_NUMBER_LENGTH = 20;
 /** As shares of the page. On a page with no text but its number, a smaller picture is a logo. */
-const MIN_PICTURES = { alone: 0.02, stamped: 0.5, inText: 0.03 };
+const MIN_PICTURES = { alone: 0.02, stamped: 0.5, inText: 0.01 };
 /** As a share of the page's height. A picture that keeps within it is a letterhead. */
 const MARGIN = 0.14;
 /** Letters that are drawn as outlines are shapes, like a chart's. */
