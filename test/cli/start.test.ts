@@ -6,6 +6,7 @@ import { Client } from 'pg';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { isListening } from '../../apps/cli/src/servers/ports.js';
 import { ROOT } from '../support/build.js';
+import { createPostgresSource, type SourceDatabase } from '../support/source-databases.js';
 import { launch } from './command.js';
 
 // Only its owner may enter a temporary folder, as with /root.
@@ -19,6 +20,7 @@ const dataFile = (name: string) => join(project, '.toolyard', name);
 const readJson = (name: string) => JSON.parse(readFileSync(dataFile(name), 'utf8'));
 
 let service: ReturnType<typeof launch>;
+let shop: SourceDatabase | undefined;
 let servers: { DATABASE_URL: string; REDIS_URL: string };
 
 async function start() {
@@ -31,8 +33,9 @@ async function start() {
 const serversAreUp = () =>
   Promise.all([servers.DATABASE_URL, servers.REDIS_URL].map((url) => isListening(Number(new URL(url).port))));
 
-async function countSales() {
-  const { stdout, stderr } = await elsewhere('ask', '--json', '/sql SELECT count(*) FROM sales');
+async function countSales(source?: string) {
+  const call = `/execute_sql ${JSON.stringify({ sql: 'SELECT count(*) FROM sales', source })}`;
+  const { stdout, stderr } = await elsewhere('ask', '--json', call);
   expect(stderr).toBe('');
   const { result } = JSON.parse(stdout).tool_calls[0];
   return result.rows ?? result;
@@ -41,6 +44,7 @@ async function countSales() {
 afterAll(async () => {
   service.child.kill('SIGINT');
   await service.ended;
+  await shop?.drop();
   rmSync(home, { recursive: true });
 });
 
@@ -58,6 +62,13 @@ describe('toolyard start with no settings', { timeout: 120_000 }, () => {
       code: 0,
       stdout: expect.stringMatching(/^\S+\n$/),
     });
+  });
+
+  test('connects a database on this machine, but not its own', async () => {
+    shop = await createPostgresSource('CREATE TABLE sales AS SELECT 1 AS id');
+    const added = await elsewhere('source', 'add', 'shop', shop.url.replace('127.0.0.1', 'localhost'));
+    expect(added.stdout).toBe('Connected shop: 1 table on PostgreSQL.\n');
+    expect((await elsewhere('source', 'add', servers.DATABASE_URL)).stderr).toContain("Toolyard's own");
   });
 
   test('prints a link that holds no key and gives it once, as `link` does', async () => {
@@ -120,11 +131,11 @@ describe('toolyard start with no settings', { timeout: 120_000 }, () => {
     expect(await serversAreUp()).toEqual([false, false]);
   });
 
-  test("rotate-secret then replaces the key, and the user's tables stay theirs", async () => {
+  test("rotate-secret then replaces the key, and the user's tables and sources stay theirs", async () => {
     const before = readJson('keys.json').SECRET_KEY;
     expect((await inProject('rotate-secret').ended).stdout).toContain('new logins for 1 user');
     expect(readJson('keys.json').SECRET_KEY).not.toBe(before);
     await start();
-    expect(await countSales()).toEqual([[360]]);
+    expect(await Promise.all([countSales(), countSales('shop')])).toEqual([[[360]], [[1]]]);
   });
 });

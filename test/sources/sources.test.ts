@@ -4,5 +4,7 @@ import './topics/both-kinds.js';
 import './topics/postgres.js';
 import './topics/row-security.js';
 import './topics/mysql.js';
+import './topics/layers.js';
+import './topics/untidy.js';
 import './topics/faults.js';
 import './topics/planner.js';

@@ -21,8 +21,6 @@ export async function provideMariadb() {
   if (process.env.TEST_MYSQL_URL || findMariadb()) return;
   console.error('MariaDB is not installed.');
   await installOnSystem(PACKAGES);
-  if (!findMariadb())
-    throw new Error(`The tests need MariaDB. Install it (Debian: ${PACKAGES.apt}), or set TEST_MYSQL_URL.`);
 }
 
 export type Mariadb = Awaited<ReturnType<typeof startMariadb>>;
@@ -32,7 +30,10 @@ export async function startMariadb(extraArguments: string[] = []) {
   const given = process.env.TEST_MYSQL_URL;
   if (given) return administer(given, async () => {});
   await provideMariadb();
-  const { installer, server } = findMariadb()!;
+  const programs = findMariadb();
+  if (!programs)
+    throw new Error(`These tests need MariaDB. Install it (Debian: ${PACKAGES.apt}), or set TEST_MYSQL_URL.`);
+  const { installer, server } = programs;
   const folder = mkdtempSync(join(tmpdir(), 'toolyard-mariadb-'));
   const port = await freePort();
   const launch = (command: string, args: string[]) =>

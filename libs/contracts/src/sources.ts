@@ -105,7 +105,7 @@ export const SourceTable = z.object({
   name: z.string().describe('`schema.table` on PostgreSQL'),
   kind: SourceTableKind,
   description: z.string().nullable().describe("An editor's, or else the database's comment"),
-  row_count: z.number().nullable().describe('An estimate. Null for a view, and under row security'),
+  row_count: z.number().nullable().describe('An estimate. Null for a large view, and under row security'),
   row_secured: z.boolean().describe('Its rows may differ by caller, so none of its values is stored'),
   columns: z.array(
     z.object({

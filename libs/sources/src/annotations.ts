@@ -1,4 +1,5 @@
 import type { SourceJoin, SourceTable, SourceTablePatch } from '@toolyard/contracts';
+import { hiddenNames, Hiding } from './hiding.js';
 import { invalid } from './source-errors.js';
 import type { ColumnDefinition, StoredTable, TableDefinition, TableNotes } from './stored-tables.js';
 
@@ -22,19 +23,15 @@ function noteOn({ columns }: TableNotes, name: string): ColumnNote | undefined {
   );
 }
 
-export function hiddenNames({ columns }: TableNotes): string[] {
-  return columns.filter(({ hidden }) => hidden).map(({ name }) => name.toLowerCase());
-}
-
 /** `notes` are the whole source's, by table, those of tables that are no longer chosen included. */
 export function annotate(
   stored: Omit<StoredTable, 'notes'>[],
   notes: Map<string, TableNotes>,
 ): AnnotatedTable[] {
-  const hiddenByTable = new Map([...notes].map(([table, each]) => [table, hiddenNames(each)]));
+  const hiding = new Hiding(stored, notes);
   const tables = stored.map((table) => {
     const own = notes.get(table.definition.name) ?? { columns: [], joins: [] };
-    const whole = wholeTable(table.definition, own, inheritsHiding(table.definition, hiddenByTable));
+    const whole = wholeTable(table.definition, own, hiding.inheritedBy(table.definition));
     return { ...table, notes: own, whole };
   });
   const shown = new Map(
@@ -83,28 +80,6 @@ function wholeTable(
     primary_key,
     foreign_keys,
     joins: notes.joins,
-  };
-}
-
-/**
- * A view that reads a hidden column shows only what it takes over by name from visible ones, since any other
- * column may be made from it. Where its makings are unknown, a column is hidden if one of its name is.
- */
-function inheritsHiding(
-  { kind, reads }: TableDefinition,
-  hiddenByTable: Map<string, string[]>,
-): (column: string) => boolean {
-  if (kind !== 'view') return () => false;
-  if (!reads) return (column) => [...hiddenByTable.values()].some((names) => names.includes(column));
-  const inputs = reads.flatMap(({ name, columns }) =>
-    columns
-      .map((column) => column.toLowerCase())
-      .map((column) => ({ column, hidden: hiddenByTable.get(name)?.includes(column) })),
-  );
-  if (!inputs.some(({ hidden }) => hidden)) return () => false;
-  return (column) => {
-    const namesakes = inputs.filter((input) => input.column === column);
-    return namesakes.length === 0 || namesakes.some(({ hidden }) => hidden);
   };
 }
 

@@ -12,6 +12,8 @@ import type { ColumnDefinition, TableDefinition } from './stored-tables.js';
 
 const MAX_TABLES = 10_000;
 const MAX_BYTES = 64_000_000;
+/** Of the profiles that one reading holds in memory. The next reading carries on. */
+const MAX_PROFILE_CHARS = 16_000_000;
 const SILENCE_GRACE_MS = 3000;
 
 export type Choice = Pick<SourceTestRequest, 'schemas' | 'tables' | 'session_settings'>;
@@ -81,10 +83,10 @@ export class CatalogueReader {
     request: CatalogueRequest,
   ): Promise<{ connection: SourceConnection; readCatalogue: () => Promise<Catalogue> }> {
     if (login.kind === 'postgres') {
-      const connection = await this.dialer.dial(login, connectPostgres);
+      const connection = await this.dialer.dial(login, (route) => connectPostgres(route, request.schemas));
       return { connection, readCatalogue: () => readPostgresCatalogue(connection, request) };
     }
-    const connection = await this.dialer.dial(login, connectMysql);
+    const connection = await this.dialer.dial(login, (route) => connectMysql(route, request.schemas));
     const readCatalogue = async (): Promise<Catalogue> => {
       const catalogue = await readMysqlCatalogue(connection, request);
       await connection.setTimeout(PROFILE_TIMEOUT_MS);
@@ -122,9 +124,9 @@ function chooseTables<Table extends TableDefinition>(
   return chosen;
 }
 
-/** A view may be costly to read, and what a secured table shows belongs to one caller. */
-export function isMeasured({ kind, row_secured }: TableDefinition): boolean {
-  return kind === 'table' && !row_secured;
+/** What a secured table shows belongs to one caller. */
+export function isMeasured({ row_secured }: TableDefinition): boolean {
+  return !row_secured;
 }
 
 async function measureAll(
@@ -134,10 +136,15 @@ async function measureAll(
 ): Promise<Map<string, Measurement>> {
   const deadline = performance.now() + profiling.budgetMs;
   const measurements = new Map<string, Measurement>();
+  const { wire } = connection.route;
+  let chars = 0;
   for (const { table, columns } of profiling.plan(tables.filter(isMeasured))) {
-    if (performance.now() > deadline || !connection.route.wire.isOpen) break;
+    if (performance.now() > deadline || chars > MAX_PROFILE_CHARS || !wire.isOpen) break;
+    wire.expect(MAX_BYTES);
     // A table that is locked or too slow goes without a profile.
-    measurements.set(table.name, await measure(connection, table, columns).catch(() => ({ profile: [] })));
+    const measurement = await measure(connection, table, columns).catch(() => ({ profile: [] }));
+    measurements.set(table.name, measurement);
+    chars += JSON.stringify(measurement).length;
   }
   return measurements;
 }

@@ -4,7 +4,7 @@ import { notesAfterRenames } from './annotations.js';
 import { isMeasured, type Profiling, type Reading } from './catalogue-reader.js';
 import { someOf } from './source-errors.js';
 import { tablesOfSource } from './source-records.js';
-import type { TableNotes } from './stored-tables.js';
+import type { TableDefinition, TableNotes } from './stored-tables.js';
 
 const BY_AGE = statement(
   'SELECT name FROM source_tables WHERE source_id = $1 AND profiled_at IS NOT NULL ORDER BY profiled_at, name',
@@ -51,16 +51,15 @@ const ADD_COLUMN_NOTES = statement(
    SET notes = jsonb_set(stored.notes, '{columns}', (stored.notes -> 'columns') || (excluded.notes -> 'columns'))`,
 );
 
-const FORGET_HIDDEN_VALUES = statement(
+const FORGET_VALUES = statement(
   `UPDATE source_tables stored SET profile = (
      SELECT coalesce(jsonb_agg(measured), '[]') FROM jsonb_array_elements(profile) measured
-     WHERE NOT notes -> 'columns' @> jsonb_build_array(jsonb_build_object('name', measured -> 'name', 'hidden', true)))
-   FROM source_notes
-   WHERE stored.source_id = $1 AND (source_notes.source_id, source_notes.name) = (stored.source_id, stored.name)
-     AND profile IS NOT NULL AND notes -> 'columns' @> '[{"hidden": true}]'`,
+     WHERE NOT hidden.columns ? (measured ->> 'name'))
+   FROM jsonb_to_recordset($2) AS hidden (name text, columns jsonb)
+   WHERE stored.source_id = $1 AND stored.name = hidden.name AND profile IS NOT NULL`,
 );
 
-/** Measures new tables first, then those measured longest ago, and reads no hidden column. */
+/** Measures new tables first, then new views, which may be slow, then those measured longest ago. It reads no hidden column. */
 export async function profilingOf(session: Session, sourceId: string, budgetMs: number): Promise<Profiling> {
   const ages = new Map((await session.all(BY_AGE, [sourceId])).map(({ name }, place) => [name, place]));
   const known = new Map(
@@ -68,11 +67,12 @@ export async function profilingOf(session: Session, sourceId: string, budgetMs: 
   );
   const isHidden = (table: string, column: string): boolean =>
     known.get(table)?.some(({ name, hidden }) => hidden && name === column) ?? false;
+  const rank = ({ name, kind }: TableDefinition): number => ages.get(name) ?? (kind === 'view' ? -1 : -2);
   return {
     budgetMs,
     plan: (tables) =>
       tables
-        .toSorted((a, b) => (ages.get(a.name) ?? -1) - (ages.get(b.name) ?? -1))
+        .toSorted((a, b) => rank(a) - rank(b))
         .map((table) => ({
           table,
           columns: table.columns.filter(({ name }) => !isHidden(table.name, name)),
@@ -98,7 +98,7 @@ export async function storeReading(
     return { name: table.name, definition, profile, is_measured: isMeasured(table) };
   });
   await transaction.all(REPLACE_TABLES, [sourceId, JSON.stringify(rows)]);
-  await transaction.all(FORGET_HIDDEN_VALUES, [sourceId]);
+  await forgetHiddenValues(transaction, sourceId);
 
   const gone = [...missing.schemas, ...missing.tables];
   const notices = gone.length > 0 ? [`Chosen, but gone or no longer readable: ${someOf(gone)}.`] : [];
@@ -119,5 +119,15 @@ export async function storeNotes(
   notes: TableNotes,
 ): Promise<void> {
   await transaction.all(SET_NOTES, [sourceId, name, JSON.stringify(notes)]);
-  await transaction.all(FORGET_HIDDEN_VALUES, [sourceId]);
+  await forgetHiddenValues(transaction, sourceId);
+}
+
+async function forgetHiddenValues(transaction: Session, sourceId: string): Promise<void> {
+  const hiding = (await tablesOfSource(transaction, sourceId))
+    .map(({ whole }) => ({
+      name: whole.name,
+      columns: whole.columns.filter(({ hidden }) => hidden).map(({ name }) => name),
+    }))
+    .filter(({ columns }) => columns.length > 0);
+  await transaction.all(FORGET_VALUES, [sourceId, JSON.stringify(hiding)]);
 }

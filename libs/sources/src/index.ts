@@ -1,7 +1,7 @@
 export * from './annotations.js';
 export * from './catalogue-reader.js';
 export * from './dialer.js';
-export { connectMysql, type MysqlConnection, quoteMysql } from './mysql/connect.js';
+export { connectMysql, MYSQL_READ_ONLY, type MysqlConnection, quoteMysql } from './mysql/connect.js';
 export { connectPostgres, type PostgresConnection } from './postgres/connect.js';
 export * from './source-errors.js';
 export * from './source-profiles.js';

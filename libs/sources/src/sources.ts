@@ -14,6 +14,7 @@ import { type AnnotatedTable, patchedNotes } from './annotations.js';
 import { CatalogueReader, type Choice, type Reading } from './catalogue-reader.js';
 import { profilingOf, storeNotes, storeReading } from './catalogue-store.js';
 import type { Login } from './dialer.js';
+import { OneAtATime } from './one-at-a-time.js';
 import { invalid, someOf } from './source-errors.js';
 import { loginOf, SourceRecord, tablesOfSource } from './source-records.js';
 import { sealUrl } from './source-secrets.js';
@@ -56,6 +57,7 @@ function connectionOf({
 @Injectable()
 export class Sources {
   private readonly secretKey: string;
+  private readonly refreshes = new OneAtATime<SourceRecord>();
 
   constructor(
     private readonly database: Database,
@@ -124,19 +126,8 @@ export class Sources {
   }
 
   /** If it fails, the catalogue stays as it was, and the source says why. */
-  async refresh(id: string, profilingMs?: number): Promise<SourceRecord> {
-    const source = await this.get(id);
-    const reading = await loginOf(source, this.secretKey)
-      .then((login) => this.read(id, login, source, profilingMs))
-      .catch(async (error: unknown) => {
-        if (error instanceof ApiError) await this.database.all(MARK_FAILED, [id, error.message]);
-        throw error;
-      });
-    return this.change(id, source.name, async (transaction) => {
-      // An edit in the meantime has stored a reading of its own, which this one must not widen.
-      if (connectionOf(found(await transaction.first(LOCK, [id]))) === connectionOf(source))
-        await storeReading(transaction, id, reading);
-    });
+  refresh(id: string, profilingMs?: number): Promise<SourceRecord> {
+    return this.refreshes.run(id, () => this.reread(id, profilingMs));
   }
 
   tables(id: string): Promise<AnnotatedTable[]> {
@@ -154,6 +145,21 @@ export class Sources {
       const tables = await tablesOfSource(transaction, id);
       await storeNotes(transaction, id, name, patchedNotes(named(tables), patch, tables));
       return named(await tablesOfSource(transaction, id)).whole;
+    });
+  }
+
+  private async reread(id: string, profilingMs?: number): Promise<SourceRecord> {
+    const source = await this.get(id);
+    const reading = await loginOf(source, this.secretKey)
+      .then((login) => this.read(id, login, source, profilingMs))
+      .catch(async (error: unknown) => {
+        if (error instanceof ApiError) await this.database.all(MARK_FAILED, [id, error.message]);
+        throw error;
+      });
+    return this.change(id, source.name, async (transaction) => {
+      // An edit in the meantime has stored a reading of its own, which this one must not widen.
+      if (connectionOf(found(await transaction.first(LOCK, [id]))) === connectionOf(source))
+        await storeReading(transaction, id, reading);
     });
   }
 
@@ -208,7 +214,7 @@ function found<Thing>(thing: Thing | undefined, noun = 'source'): Thing {
 function withCertificate(login: Login, caCertificate: string | null | undefined): Login {
   if (!caCertificate?.trim()) return { ...login, caCertificate: null };
   try {
-    void new X509Certificate(caCertificate);
+    new X509Certificate(caCertificate);
   } catch {
     throw invalid('ca_certificate', 'expected the text of a PEM file, from -----BEGIN CERTIFICATE-----');
   }

@@ -27,10 +27,16 @@ export const TableDefinition = TableName.extend({
   primary_key: z.array(z.string()),
   foreign_keys: z.array(SourceJoin),
   row_secured: z.boolean(),
-  /** Settings that its policies read and that `session_settings` doesn't fill. */
-  unset_settings: z.array(z.string()).optional(),
-  /** What a view is made from, at any depth. Left out where the server doesn't tell. */
+  /** Why callers may miss rows that are meant for them. It completes "Its row security…". */
+  withheld_because: z.string().optional(),
+  /** A view that may pick a caller's rows by a condition of its own, and not by a policy. */
+  filters_itself: z.boolean().optional(),
+  /** What a view is made from, at any depth. */
   reads: z.array(TableName.extend({ columns: z.array(z.string()) })).optional(),
+  /** In lower case, the names that a view, or one beneath it, gives to computed or renamed values. */
+  aliases: z.array(z.string()).optional(),
+  /** A view may read more than `reads` says: through a function or a whole row, or because its SQL is withheld. */
+  is_opaque: z.boolean().optional(),
 });
 export type TableDefinition = z.infer<typeof TableDefinition>;
 

@@ -23,7 +23,7 @@ describe.each<Kind>(['postgres', 'mysql'])('a %s source', (kind) => {
   beforeAll(async () => {
     const comments =
       kind === 'postgres'
-        ? "COMMENT ON TABLE orders IS 'One per checkout'"
+        ? 'COMMENT ON TABLE orders IS \'One per checkout\'; CREATE SCHEMA "Old 旧"; CREATE TABLE "Old 旧".sales (id int)'
         : "ALTER TABLE orders COMMENT 'One per checkout'";
     database = await createShop(kind, comments);
     schema = kind === 'postgres' ? 'public' : database.name;
@@ -59,7 +59,9 @@ describe.each<Kind>(['postgres', 'mysql'])('a %s source', (kind) => {
     const reader = `${database.name}_r`;
     await database.sql(body.error.details.sql.replaceAll('toolyard_reader', reader));
     const url = withParts(database.url, { username: reader, password: 'choose one' });
-    expect((await shop.user.post('/api/sources/test', { url })).body.tables).toHaveLength(5);
+    expect((await shop.user.post('/api/sources/test', { url })).body.tables).toHaveLength(
+      kind === 'postgres' ? 6 : 5,
+    );
     await database.sql(
       kind === 'postgres' ? `DROP OWNED BY ${reader}; DROP ROLE ${reader}` : `DROP USER ${reader}`,
     );

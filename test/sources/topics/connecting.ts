@@ -2,6 +2,9 @@ import { once } from 'node:events';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import { TLSSocket } from 'node:tls';
+import { loadSettings } from '@toolyard/platform';
+import { openUrl, resealUrls } from '@toolyard/sources';
+import { Database } from '@toolyard/store';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { launch } from '../../cli/command.js';
 import type { Caller } from '../../support/caller.js';
@@ -129,6 +132,21 @@ describe('connecting', () => {
     onTestFinished(() => worker.kill().then(() => {}));
     await expect.poll(() => table('returns'), { timeout: 30_000 }).toBeDefined();
     expect(source.table_count).toBe(6);
+  });
+
+  it('carries passwords over to a new key, and names the sources that it could not', async () => {
+    const { source } = await connected(database.url);
+    const store = await Database.open(loadSettings(cluster.env));
+    onTestFinished(() => store.onApplicationShutdown());
+    const reseal = (newKey: string, oldKey?: string) =>
+      store.transaction((transaction) => resealUrls(transaction, newKey, oldKey));
+    const key = cluster.env.SECRET_KEY;
+    expect(await reseal('new', 'a wrong one')).toContain('shop');
+    expect(await reseal('new', key)).toEqual([]);
+    const [{ sealed_url }] = await cluster.sql('SELECT sealed_url FROM sources WHERE id = $1', [source.id]);
+    expect(await reseal(key, 'new')).toEqual([]);
+    expect(await openUrl('new', source.id, sealed_url)).toBe(database.url);
+    expect(await openUrl(key, source.id, sealed_url)).toBeUndefined();
   });
 
   it('is added from the command line, with the URL on standard input', async () => {

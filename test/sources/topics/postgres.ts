@@ -14,6 +14,7 @@ describe('PostgreSQL', () => {
        INSERT INTO "Exact" VALUES (9007199254740993, 1.000000000000000001, '2025-06-30 23:30:00.123456+00',
          '{"id": 9007199254740993}', '{0.10000000000000000001}', 'Ada@Example.com', 'sad');
        CREATE VIEW renamed AS SELECT id, lower(ssn) AS code FROM customers;
+       CREATE VIEW packed AS SELECT id, to_jsonb(c) AS doc FROM customers c;
        CREATE FUNCTION secret() RETURNS text LANGUAGE sql IMMUTABLE AS 'SELECT max(salary) FROM payroll';
        CREATE FUNCTION pay(orders) RETURNS text LANGUAGE sql AS 'SELECT secret()';
        CREATE FUNCTION upper(int) RETURNS text LANGUAGE sql AS 'SELECT secret()';
@@ -23,7 +24,9 @@ describe('PostgreSQL', () => {
     await database.sql(
       `ALTER ROLE ${database.name} SET DateStyle = 'German'; ALTER ROLE ${database.name} SET standard_conforming_strings = off`,
     );
-    shop = await connected(database.url, { tables: ['customers', 'orders', 'Exact', 'renamed', 'counts'] });
+    shop = await connected(database.url, {
+      tables: ['customers', 'orders', 'Exact', 'renamed', 'packed', 'counts'],
+    });
     await shop.annotate('customers', { columns: [{ name: 'ssn', hidden: true }] });
   });
 
@@ -55,7 +58,8 @@ describe('PostgreSQL', () => {
     expect(await shop.rows('SELECT c::text, to_jsonb(c), (c).* FROM customers c WHERE id = 1')).toEqual([
       ['(1,Ada,North)', { id: 1, name: 'Ada', region: 'North' }, 1, 'Ada', 'North'],
     ]);
-    expect((await shop.run('SELECT * FROM renamed')).columns).toEqual(['id']);
+    for (const view of ['renamed', 'packed'])
+      expect((await shop.run(`SELECT * FROM ${view}`)).columns).toEqual(['id']);
     expect((await shop.run('SELECT d FROM customers AS c (a, b, c, d)')).error).toBe('sql_error');
   });
 

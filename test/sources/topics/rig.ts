@@ -98,7 +98,7 @@ export async function connected(url: string, fields: object = {}) {
       expect(result, `${sql}: ${result.message}`).toMatchObject({ status: 'success' });
       return result.rows;
     },
-    async table(name: string) {
+    table: async (name: string) => {
       const { items } = bodyOf(await user.get(`${path}/tables`));
       return items.find((table: any) => table.name.replace(/^public\./, '') === name);
     },

@@ -49,6 +49,12 @@ describe('row security', () => {
     expect((await run(lei, 'SELECT id FROM filtered')).rows).toEqual([[3]]);
   });
 
+  it("quotes no other caller's value in an error, through a view that does its own filtering", async () => {
+    const { message } = await run(lei, 'SELECT id FROM filtered WHERE status::int = 1');
+    expect(message).toContain('"CANCELLED"');
+    expect(message).not.toContain('PAID');
+  });
+
   it('forbids a caller without the attribute, and takes a value as text', async () => {
     expect((await run(owner, 'SELECT 1')).error).toBe('forbidden');
     const odd = await member('odd', { customer_id: "2'; SET app.customer_id = '1\\" });
@@ -71,6 +77,7 @@ describe('row security', () => {
     expect(source.warnings[0]).toContain(
       'public.copied, public.everyones, public.old_orders, public.stacked.',
     );
+    expect(source.warnings[1]).toContain('no row security: public.contacts, public.customers,');
     expect((await run(lei, 'SELECT * FROM everyones')).error).toBe('sql_refused');
   });
 
@@ -93,6 +100,23 @@ describe('row security', () => {
       rows: [[0]],
       hints: [expect.stringContaining('rows may be missing')],
     });
+  });
+
+  it('says so when the policies keep rows from the login, also behind a view', async () => {
+    const { url } = await createShop(
+      'postgres',
+      `ALTER TABLE orders ENABLE ROW LEVEL SECURITY;
+       ALTER TABLE customers ENABLE ROW LEVEL SECURITY; CREATE POLICY north ON customers USING (region = 'North');
+       ALTER TABLE payroll ENABLE ROW LEVEL SECURITY; CREATE POLICY everyone ON payroll USING (true);
+       ALTER VIEW contacts OWNER TO pg_read_all_data;`,
+    );
+    const plain = await connected(url);
+    const hintsOn = async (table: string) => (await plain.run(`SELECT count(*) FROM ${table}`)).hints;
+    expect(plain.source.warnings).toHaveLength(2);
+    expect(await hintsOn('orders')).toEqual([expect.stringContaining('has no policy')]);
+    expect(await hintsOn('customers')).toEqual([expect.stringContaining('rows may be missing')]);
+    expect(await hintsOn('contacts')).toEqual([expect.stringContaining('rows may be missing')]);
+    expect(await hintsOn('payroll')).toEqual([]);
   });
 
   it.each([

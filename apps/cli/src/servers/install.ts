@@ -95,7 +95,8 @@ function systemCommands({ apt, brew }: SystemPackages): string[][] {
     const aptGet = [...sudo, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get'];
     return [
       [...aptGet, 'update', '-qq'],
-      [...aptGet, 'install', '-y', '-qq', '--no-install-recommends', ...apt.split(' ')],
+      // Without --no-remove, a package that conflicts with one of the user's would replace it.
+      [...aptGet, 'install', '-y', '-qq', '--no-install-recommends', '--no-remove', ...apt.split(' ')],
     ];
   }
   return onPath('brew') ? [['brew', 'install', brew]] : [];

@@ -39,6 +39,6 @@ export function rewrite(original: string, unordered: Edit[]): Rewritten {
  * What stands in a statement in place of a table with hidden columns. The server then knows of no others, so no
  * `*`, whole-row value or filter can reach them.
  */
-export function visiblePart(reference: string, quotedColumns: string[]): string {
-  return `(SELECT ${quotedColumns.map((column) => `t.${column}`).join(', ')} FROM ${reference} t)`;
+export function visiblePart(reference: string, quotedColumns: string[], ending = ''): string {
+  return `(SELECT ${quotedColumns.map((column) => `t.${column}`).join(', ')} FROM ${reference} t${ending})`;
 }

@@ -2,9 +2,8 @@ import type { SourceJoin } from '@toolyard/contracts';
 import { z } from 'zod';
 import type { Catalogue, CatalogueRequest } from '../catalogue-reader.js';
 import type { ColumnDefinition, TableDefinition } from '../stored-tables.js';
-import type { MysqlConnection } from './connect.js';
-
-const SYSTEM_SCHEMAS = ['information_schema', 'mysql', 'performance_schema', 'sys'];
+import { isSystemSchema, type MysqlConnection, ownSchemas } from './connect.js';
+import { traceViews } from './views.js';
 
 /** MySQL gives some of these as bytes, and upper-cases the names of those that have no alias. */
 const text = z.coerce.string();
@@ -34,14 +33,17 @@ const KeyRow = Place.extend({
 });
 type KeyRow = z.infer<typeof KeyRow>;
 
+const VIEWS = `SELECT ${PLACE}, view_definition AS body FROM information_schema.views WHERE table_schema IN (?)`;
+const ViewRow = Place.extend({ body: text.nullable() });
+
 export async function readMysqlCatalogue(
   connection: MysqlConnection,
   { schemas, choose, timeoutMs }: CatalogueRequest,
 ): Promise<Catalogue> {
   await connection.setTimeout(timeoutMs);
   const home = connection.route.login.database;
-  const wanted = (schemas ?? (home ? [home] : await allSchemas(connection))).filter(
-    (schema) => !SYSTEM_SCHEMAS.includes(schema.toLowerCase()),
+  const wanted = (schemas ?? (home ? [home] : await ownSchemas(connection))).filter(
+    (schema) => !isSystemSchema(schema),
   );
   const read = async <Row>(sql: string, row: z.ZodType<Row>): Promise<Row[]> =>
     wanted.length > 0 ? z.array(row).parse(await connection.rows(sql, [wanted])) : [];
@@ -50,6 +52,7 @@ export async function readMysqlCatalogue(
 
   const columnsOf = byTable(await read(COLUMNS, ColumnRow));
   const keysOf = byTable(await read(KEYS, KeyRow));
+  const viewsOf = byTable(await read(VIEWS, ViewRow));
   const tables = (await read(TABLES, TableRow)).map((row): TableDefinition => {
     const isView = row.kind.includes('VIEW');
     const readable = columnsOf(row).filter(({ rights }) => rights.includes('select'));
@@ -72,12 +75,11 @@ export async function readMysqlCatalogue(
   const warnings = connection.mayWrite
     ? ['This login may also write. Toolyard never does, but a login with SELECT alone is safer.']
     : [];
-  return { tables: choose(tables.filter(({ columns }) => columns.length > 0)), warnings };
-}
-
-async function allSchemas(connection: MysqlConnection): Promise<string[]> {
-  const rows = await connection.rows('SELECT schema_name AS db FROM information_schema.schemata');
-  return rows.map((row) => Place.pick({ db: true }).parse(row).db);
+  const traced = traceViews(
+    tables,
+    ({ schema, table }) => viewsOf({ db: schema, tbl: table })[0]?.body ?? '',
+  );
+  return { tables: choose(traced.filter(({ columns }) => columns.length > 0)), warnings };
 }
 
 function byTable<Row extends z.infer<typeof Place>>(rows: Row[]): (place: z.infer<typeof Place>) => Row[] {

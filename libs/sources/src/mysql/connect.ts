@@ -10,14 +10,18 @@ const ADMINISTERS =
   /^GRANT .*\b(ALL PRIVILEGES|SUPER|FILE|SHUTDOWN|CREATE USER|SET USER|SET_USER_ID|SYSTEM_VARIABLES_ADMIN|ROLE_ADMIN)\b.* ON \*\.\* TO /;
 const WRITES = /^GRANT [^`]*\b(ALL PRIVILEGES|INSERT|UPDATE|DELETE|DROP|ALTER)\b/;
 
+/** READ ONLY on a single transaction would let DDL through. */
+export const MYSQL_READ_ONLY = 'SET SESSION TRANSACTION READ ONLY';
+
 /**
  * The mode replaces the server's, so that strings end where the guard thinks, and a column that is missing from
- * GROUP BY is an error instead of some row's value. READ ONLY on a single transaction would let DDL through.
+ * GROUP BY is an error instead of some row's value.
  */
 const SESSION = [
   "SET NAMES utf8mb4, autocommit = 1, sql_mode = 'ONLY_FULL_GROUP_BY,STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO'",
-  'SET SESSION TRANSACTION READ ONLY',
+  MYSQL_READ_ONLY,
 ];
+const SYSTEM_SCHEMAS = ['information_schema', 'mysql', 'performance_schema', 'sys'];
 const ServerFacts = z.object({ version: z.string(), folds_names: z.coerce.number() });
 
 export interface MysqlConnection extends SourceConnection {
@@ -36,16 +40,20 @@ export function quoteMysql(name: string): string {
  * No database is selected. The guard writes it before each table that it has checked, so a table or stored
  * function that it overlooked can't be found.
  */
-export async function connectMysql(route: Route): Promise<MysqlConnection> {
+export async function connectMysql(route: Route, chosenSchemas?: string[] | null): Promise<MysqlConnection> {
   const client = await logIn(route);
   const rows = (sql: string, values?: unknown[]): Promise<unknown[]> => rowsOf(client, sql, values);
   for (const sql of SESSION) await rows(sql);
 
   const grants = (await rows('SHOW GRANTS')).map((row) => String(Object.values(row ?? {})[0]));
   if (grants.some((grant) => ADMINISTERS.test(grant))) {
+    const { database } = route.login;
+    const schemas = chosenSchemas ?? (database ? [database] : await ownSchemas({ rows }));
     throw tooPrivileged("That login has an administrator's rights over the server.", [
       "CREATE USER 'toolyard_reader'@'%' IDENTIFIED BY 'choose one';",
-      `GRANT SELECT ON ${quoteMysql(route.login.database || 'your_database')}.* TO 'toolyard_reader'@'%';`,
+      ...schemas.map(
+        (schema) => `GRANT SELECT, SHOW VIEW ON ${quoteMysql(schema)}.* TO 'toolyard_reader'@'%';`,
+      ),
     ]);
   }
   const [facts] = await rows('SELECT VERSION() AS version, @@lower_case_table_names AS folds_names');
@@ -71,6 +79,17 @@ export async function connectMysql(route: Route): Promise<MysqlConnection> {
       }).catch(() => {}),
     close: () => hangUp(client, route),
   };
+}
+
+export function isSystemSchema(name: string): boolean {
+  return SYSTEM_SCHEMAS.includes(name.toLowerCase());
+}
+
+/** The databases that the login sees, without the server's own. */
+export async function ownSchemas(connection: Pick<SourceConnection, 'rows'>): Promise<string[]> {
+  const rows = await connection.rows('SELECT schema_name AS db FROM information_schema.schemata ORDER BY 1');
+  const names = rows.map((row) => z.object({ db: z.coerce.string() }).parse(row).db);
+  return names.filter((name) => !isSystemSchema(name));
 }
 
 async function logIn({ login, address, tls, wire }: Route): Promise<Connection> {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Catalogue, CatalogueRequest } from '../catalogue-reader.js';
 import { ColumnDefinition, TableDefinition } from '../stored-tables.js';
 import type { PostgresConnection } from './connect.js';
+import { Policies, policiesOf } from './policies.js';
 import { RowSecurity } from './row-security.js';
 
 const columnNames = (table: string, numbers: string): string => `ARRAY(
@@ -16,7 +17,9 @@ const TABLES = `
   SELECT c.oid::text AS id, nspname || '.' || relname AS name, nspname::text AS schema, relname::text AS table,
     CASE WHEN relkind IN ('r', 'p') THEN 'table' ELSE 'view' END AS kind,
     obj_description(c.oid, 'pg_class') AS comment,
-    CASE WHEN reltuples > 0 THEN round(reltuples::float8) END AS row_count,
+    CASE WHEN reltuples > 0 THEN round(reltuples::float8) WHEN relkind = 'p' THEN (
+      SELECT round(sum(part.reltuples::float8)) FROM pg_inherits JOIN pg_class part ON part.oid = inhrelid
+      WHERE inhparent = c.oid AND part.reltuples > 0) END AS row_count,
     relrowsecurity AS row_secured, row_security_active(c.oid) AS security_applies,
     NOT has_table_privilege(c.oid, 'SELECT') AS partly_readable,
     (SELECT coalesce(json_agg(json_build_object(
@@ -38,8 +41,7 @@ const TABLES = `
       FROM pg_constraint JOIN pg_class other ON other.oid = confrelid
       JOIN pg_namespace other_schema ON other_schema.oid = other.relnamespace
       WHERE conrelid = c.oid AND contype = 'f' AND NOT other.relispartition) AS foreign_keys,
-    (SELECT string_agg(pg_get_expr(polqual, polrelid), ' ') FROM pg_policy
-      WHERE polrelid = c.oid AND polcmd IN ('r', '*')) AS policies
+    ${policiesOf('c.oid')} AS policies
   FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
   WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT relispartition
     AND nspname !~ '^pg_' AND nspname <> 'information_schema' AND ($1::text[] IS NULL OR nspname = ANY($1))
@@ -51,7 +53,7 @@ export const PostgresTable = TableDefinition.extend({
   id: z.string(),
   columns: z.array(ColumnDefinition),
   security_applies: z.boolean(),
-  policies: z.string().nullable(),
+  policies: Policies,
 });
 export type PostgresTable = z.infer<typeof PostgresTable>;
 

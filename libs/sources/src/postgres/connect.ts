@@ -22,6 +22,10 @@ const LOGIN = `
     EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = 'tenant_api')
       AND EXISTS (SELECT FROM pg_catalog.pg_class WHERE relname = 'user_tables') AS is_toolyard`;
 const LoginFacts = z.object({ version: z.string(), is_superuser: z.boolean(), is_toolyard: z.boolean() });
+const SCHEMAS_WITH_TABLES = `
+  SELECT DISTINCT nspname::text AS name FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+  WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND nspname !~ '^pg_' AND nspname <> 'information_schema'
+    AND NOT EXISTS (SELECT FROM pg_catalog.pg_depend WHERE objid IN (c.oid, n.oid) AND deptype = 'e') ORDER BY 1`;
 const BackendKey = z.object({ processID: z.int(), secretKey: z.int() });
 
 export interface PostgresConnection extends SourceConnection {
@@ -29,7 +33,10 @@ export interface PostgresConnection extends SourceConnection {
 }
 
 /** Sets nothing for the session, and sends no `options`, so it also works through a pooler in transaction mode. */
-export async function connectPostgres(route: Route): Promise<PostgresConnection> {
+export async function connectPostgres(
+  route: Route,
+  chosenSchemas?: string[] | null,
+): Promise<PostgresConnection> {
   const { login, address, wire } = route;
   const client = new Connection({
     host: address,
@@ -55,8 +62,13 @@ export async function connectPostgres(route: Route): Promise<PostgresConnection>
       'address_not_allowed',
       "That is Toolyard's own database, which can't be connected.",
     );
-  if (is_superuser)
-    throw tooPrivileged("That login is a superuser, or has a superuser's rights.", readerSql(login.database));
+  if (is_superuser) {
+    const found = z.array(z.object({ name: z.string() })).parse(await rows(SCHEMAS_WITH_TABLES));
+    throw tooPrivileged(
+      "That login is a superuser, or has a superuser's rights.",
+      readerSql(login.database, chosenSchemas ?? found.map(({ name }) => name)),
+    );
+  }
 
   return {
     dialect: 'PostgreSQL',
@@ -73,13 +85,14 @@ export async function connectPostgres(route: Route): Promise<PostgresConnection>
   };
 }
 
-export function readerSql(database: string, schemas = ['public']): string[] {
-  const names = schemas.map((schema) => pg.escapeIdentifier(schema)).join(', ');
+export function readerSql(database: string, schemas: string[]): string[] {
+  const names = schemas.map((schema) => pg.escapeIdentifier(schema)).join(', ') || 'public';
   return [
     "CREATE ROLE toolyard_reader LOGIN PASSWORD 'choose one';",
     `GRANT CONNECT ON DATABASE ${pg.escapeIdentifier(database)} TO toolyard_reader;`,
     `GRANT USAGE ON SCHEMA ${names} TO toolyard_reader;`,
     `GRANT SELECT ON ALL TABLES IN SCHEMA ${names} TO toolyard_reader;`,
+    `ALTER DEFAULT PRIVILEGES IN SCHEMA ${names} GRANT SELECT ON TABLES TO toolyard_reader;`,
   ];
 }
 

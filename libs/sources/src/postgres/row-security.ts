@@ -4,6 +4,8 @@ import { someOf, tooPrivileged } from '../source-errors.js';
 import type { TableDefinition } from '../stored-tables.js';
 import type { PostgresTable } from './catalogue.js';
 import { type PostgresConnection, readerSql } from './connect.js';
+import { Policies, policiesOf, settingsIn, whyRowsAreWithheld } from './policies.js';
+import { makingsOf, readViews, type View } from './views.js';
 
 /**
  * Each way in which one relation shows another's rows. A view reads with its owner's rights unless it is a
@@ -29,7 +31,7 @@ const PASSAGES = `
       WHEN array_to_string(o.reloptions, ',') ~* 'security_invoker=(t|on|y|1)' THEN NOT row_security_active(i.oid)
       ELSE rolsuper OR rolbypassrls OR (pg_has_role(o.relowner, i.relowner, 'USAGE') AND NOT i.relforcerowsecurity)
     END AS skips_policies,
-    CASE WHEN o.relkind = 'v' AND $1 THEN pg_get_viewdef(o.oid) END AS view_sql
+    ${policiesOf('i.oid')} AS policies
   FROM passages JOIN pg_class o ON o.oid = outer_id JOIN pg_class i ON i.oid = inner_id
   JOIN pg_namespace ON pg_namespace.oid = i.relnamespace JOIN pg_roles ON pg_roles.oid = o.relowner
   WHERE nspname NOT IN ('pg_catalog', 'information_schema')`;
@@ -45,7 +47,7 @@ const Passage = z.object({
   is_copy: z.boolean(),
   is_view: z.boolean(),
   skips_policies: z.boolean(),
-  view_sql: z.string().nullable(),
+  policies: Policies,
 });
 type Passage = z.infer<typeof Passage>;
 
@@ -56,6 +58,7 @@ export class RowSecurity {
   private constructor(
     private readonly database: string,
     private readonly settings: string[],
+    private readonly views: Map<string, View>,
     passages: Passage[],
   ) {
     for (const each of passages)
@@ -63,29 +66,33 @@ export class RowSecurity {
   }
 
   static async read(connection: PostgresConnection, settings: string[]): Promise<RowSecurity> {
-    const passages = z.array(Passage).parse(await connection.rows(PASSAGES, [settings.length > 0]));
+    const passages = z.array(Passage).parse(await connection.rows(PASSAGES));
     const names = settings.map((name) => name.toLowerCase());
-    return new RowSecurity(connection.route.login.database, names, passages);
+    return new RowSecurity(connection.route.login.database, names, await readViews(connection), passages);
   }
 
   apply(chosen: PostgresTable[]): Catalogue {
     const isPerCaller = this.settings.length > 0;
     if (isPerCaller) this.refuseExemptLogin(chosen);
     const leaking = isPerCaller ? chosen.filter(({ id }) => this.leaks(id)) : [];
-    const tables = chosen
-      .filter((table) => !leaking.includes(table))
-      .map((table) => this.definitionOf(table));
-    const shared = isPerCaller ? tables.filter(({ row_secured }) => !row_secured) : [];
-    const unset = tables.filter(({ unset_settings }) => unset_settings?.length);
-    const missing = [...new Set(unset.flatMap(({ unset_settings = [] }) => unset_settings))];
+    const kept = chosen.filter((table) => !leaking.includes(table));
+    const tables = kept.map((table) => this.definitionOf(table));
+    const isNarrowed = ({ id, row_secured }: PostgresTable, at: number): boolean =>
+      row_secured ||
+      tables[at]?.filters_itself === true ||
+      this.passagesFrom(id, ({ is_view }) => is_view).some(({ is_secured }) => is_secured);
+    const shared = isPerCaller ? kept.filter((table, at) => !isNarrowed(table, at)) : [];
+    const reasons = new Set(tables.flatMap(({ withheld_because }) => withheld_because ?? []));
     const list = (some: { name: string }[]): string => someOf(some.map(({ name }) => name));
     const warnings = [
       leaking.length > 0 &&
         `Left out, because they show rows without the row security of the tables behind them: ${list(leaking)}. A view keeps it with ALTER VIEW … SET (security_invoker = true).`,
       shared.length > 0 &&
         `Every caller reads all rows of these, which have no row security: ${list(shared)}.`,
-      unset.length > 0 &&
-        `The row security of ${list(unset)} reads ${someOf(missing)}, which session_settings doesn't set, so rows may be missing.`,
+      ...[...reasons].map(
+        (reason) =>
+          `The row security of ${list(tables.filter(({ withheld_because }) => withheld_because === reason))} ${reason}, so rows may be missing.`,
+      ),
     ];
     return { tables, warnings: warnings.filter((warning) => warning !== false) };
   }
@@ -102,21 +109,33 @@ export class RowSecurity {
   private definitionOf({ id, security_applies, policies, ...table }: PostgresTable): TableDefinition {
     // A view can read a setting itself, or through a function.
     const row_secured = table.row_secured || (table.kind === 'view' && this.settings.length > 0);
-    const needed = security_applies ? settingsIn(policies) : [];
     const reads = this.passagesFrom(id, ({ is_view }) => is_view);
+    const stack = [id, ...reads.map(({ inner_id }) => inner_id)].flatMap(
+      (each) => this.views.get(each) ?? [],
+    );
+    const binding = [
+      ...(security_applies ? [policies] : []),
+      ...reads
+        .filter((read) => read.is_secured && !read.skips_policies && !read.is_copy)
+        .map((read) => read.policies),
+    ];
     return {
       ...table,
       row_secured,
       row_count: row_secured ? null : table.row_count,
-      unset_settings: needed.filter((name) => !this.settings.includes(name)),
+      withheld_because: binding.map((each) => whyRowsAreWithheld(each, this.settings)).find(Boolean),
+      filters_itself:
+        row_secured && stack.some(({ sql, calls_function }) => calls_function || sql.includes('current_setting(')),
+      ...makingsOf(stack),
       reads: reads.map(({ name, schema, table: own, columns }) => ({ name, schema, table: own, columns })),
     };
   }
 
   /** A view that reads one of the settings does its own filtering. A materialized view holds everyone's rows. */
   private leaks(id: string): boolean {
-    const filtersItself = ({ view_sql }: Passage): boolean =>
-      settingsIn(view_sql).some((name) => this.settings.includes(name));
+    const filtersItself = ({ outer_id, is_copy }: Passage): boolean =>
+      !is_copy &&
+      settingsIn(this.views.get(outer_id)?.sql ?? '').some((name) => this.settings.includes(name));
     const holdsSecuredRows = (copy: string): boolean =>
       this.passagesFrom(copy, () => true).some((passage) => passage.is_secured || filtersItself(passage));
     return this.passagesFrom(id, (passage) => !filtersItself(passage)).some(
@@ -135,12 +154,4 @@ export class RowSecurity {
     }
     return found;
   }
-}
-
-function settingsIn(sql: string | null): string[] {
-  const names = Array.from(
-    sql?.matchAll(/current_setting\('([^']+\.[^']+)'/g) ?? [],
-    ([, name = '']) => name,
-  );
-  return [...new Set(names.map((name) => name.toLowerCase()))];
 }

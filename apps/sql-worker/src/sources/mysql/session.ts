@@ -1,11 +1,11 @@
 import type { Settings } from '@toolyard/platform';
-import type { MysqlConnection } from '@toolyard/sources';
+import { MYSQL_READ_ONLY, type MysqlConnection } from '@toolyard/sources';
 import { rowBytes } from '@toolyard/tables';
 import type { FieldPacket } from 'mysql2';
 import { z } from 'zod';
 import type { CappedRows, Caps } from '../../connections/capped-query.js';
 import { mistake, SqlFailure, timeout } from '../../sql-failure.js';
-import type { ReadRequest, SourceRows, SourceSession } from '../source-session.js';
+import { READ_ONLY, type ReadRequest, type SourceRows, type SourceSession } from '../source-session.js';
 import { Clock } from './clock.js';
 import { type GuardedStatement, guardMysql } from './guard.js';
 import { DIVISION_PLACES, readerOf, type ValueReading } from './values.js';
@@ -16,6 +16,9 @@ const MAX_RECURSIONS = 100_000;
 const MAX_TEMPORARY_BYTES = 2 ** 30;
 const MAX_WARNINGS = 1024;
 const WARNINGS_SHOWN = 3;
+
+/** Any login may switch READ ONLY off, with SET, START TRANSACTION or a compound statement. */
+const STARTS_AS_QUERY = /^[\s(]*(select|with)\b/i;
 
 /** MySQL's and MariaDB's. */
 const TIMED_OUT = new Set([3024, 1969]);
@@ -38,7 +41,7 @@ interface Received {
   rows: Cells[];
 }
 
-/** The connection is read-only for its whole life. The zone and the row limit are set anew for each statement. */
+/** READ ONLY, the zone and the row limit are set anew for each statement. */
 export class MysqlSession implements SourceSession {
   private clock: Clock | undefined;
 
@@ -60,12 +63,20 @@ export class MysqlSession implements SourceSession {
     return new MysqlSession(connection, settings);
   }
 
-  async read({ sql, caps, tables, timezone }: ReadRequest): Promise<SourceRows> {
-    const { foldsNames, dialect, route } = this.connection;
+  async read(request: ReadRequest): Promise<SourceRows> {
+    const { foldsNames, dialect } = this.connection;
     const traits = { foldsNames, foldsCtes: foldsNames || dialect === 'MariaDB' };
-    const guarded = await guardMysql(sql, tables, traits, caps.rows + 1);
+    return this.run(await guardMysql(request.sql, request.tables, traits, request.caps.rows + 1), request);
+  }
+
+  /** The second layer: it writes nothing, whatever the statement is. */
+  async run(guarded: GuardedStatement, { sql, caps, timezone }: ReadRequest): Promise<SourceRows> {
+    const { route } = this.connection;
+    if (!STARTS_AS_QUERY.test(guarded.sql)) throw mistake('sql_error', sql, { message: READ_ONLY });
     try {
       route.wire.expect(OVERHEAD_BYTES);
+      // A function behind a view could have switched it off.
+      await this.connection.rows(MYSQL_READ_ONLY);
       const clock = await this.prepare(timezone, caps);
       route.wire.expect(OVERHEAD_BYTES + caps.bytes);
       const { fields, rows } = await this.receive(guarded.sql, caps);

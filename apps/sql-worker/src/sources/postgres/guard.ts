@@ -77,10 +77,12 @@ function spellOut(
   if (!name.test(sql))
     throw refusal(`Write ${definition.name} with nothing between its schema and its name.`);
   const reference = `${quotePostgres(definition.schema)}.${quotePostgres(definition.table)}`;
-  if (!isRestricted) return { start, end: name.lastIndex, text: reference };
+  if (!isRestricted && !definition.filters_itself) return { start, end: name.lastIndex, text: reference };
   const columns = visible.columns.map((column) => quotePostgres(column.name));
   const alias = range.alias ? '' : ` AS ${quotePostgres(definition.table)}`;
-  return { start, end: name.lastIndex, text: visiblePart(reference, columns) + alias };
+  // The planner may test the statement's conditions before the view's, and an error would quote another caller's value.
+  const fence = definition.filters_itself ? ' OFFSET 0' : '';
+  return { start, end: name.lastIndex, text: visiblePart(reference, columns, fence) + alias };
 }
 
 function bareCalls(tree: Branch): FuncCall[] {

@@ -56,13 +56,22 @@ export class PostgresSession implements SourceSession {
   }
 
   async read(request: ReadRequest): Promise<SourceRows> {
-    const { sql, caps, tables, sessionSettings } = request;
+    this.connection.route.wire.expect(CATALOGUE_BYTES);
+    const functions = await this.currentFunctions().catch((error: unknown) => {
+      this.connection.route.wire.cut();
+      throw error;
+    });
+    const guarded = await guardPostgres(request.sql, request.tables, functions, maxValueBytes(this.settings));
+    return this.run(guarded, request);
+  }
+
+  /** The second layer: it writes nothing, whatever the statement is. */
+  async run(guarded: GuardedStatement, request: ReadRequest): Promise<SourceRows> {
+    const { sql, caps, sessionSettings } = request;
     const { client, route } = this.connection;
+    const { outputs, reads } = guarded;
     route.wire.expect(CATALOGUE_BYTES + caps.bytes);
-    let guarded: GuardedStatement | undefined;
     try {
-      guarded = await guardPostgres(sql, tables, await this.currentFunctions(), maxValueBytes(this.settings));
-      const { outputs, reads } = guarded;
       if (sessionSettings.length > 0) await this.checkRowSecurity(reads);
       const query = new CappedQuery(guarded.sql, caps, {
         before: ['BEGIN READ ONLY', ...(await this.localSettings(request))],
@@ -123,10 +132,10 @@ export class PostgresSession implements SourceSession {
     ].map((setting) => `SET LOCAL ${setting}`);
   }
 
-  private diagnose(error: pg.DatabaseError, sql: string, guarded: GuardedStatement | undefined): SqlFailure {
+  private diagnose(error: pg.DatabaseError, sql: string, guarded: GuardedStatement): SqlFailure {
     if (error.code === QUERY_CANCELED) return timeout(this.settings.env.SQL_TIMEOUT_MS, 'was stopped');
     let position: number | undefined;
-    if (guarded && error.position) {
+    if (error.position) {
       // The server counts characters, from 1.
       const offset = Array.from(guarded.sql)
         .slice(0, Number(error.position) - 1)
@@ -138,9 +147,9 @@ export class PostgresSession implements SourceSession {
 }
 
 function warningsOf(reads: AnnotatedTable[]): string[] {
-  return [...new Set(reads)].flatMap(({ definition: { name, unset_settings = [] } }) =>
-    unset_settings.length > 0
-      ? `The row security of ${name} depends on ${unset_settings.join(', ')}, which this source doesn't set, so rows may be missing. Say so.`
+  return [...new Set(reads)].flatMap(({ definition: { name, withheld_because } }) =>
+    withheld_because
+      ? `The row security of ${name} ${withheld_because}, so rows may be missing. Say so.`
       : [],
   );
 }
