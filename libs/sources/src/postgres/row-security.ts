@@ -27,14 +27,14 @@ const PASSAGES = `
     i.relname::text AS table, i.relrowsecurity AS is_secured, o.relkind = 'm' AS is_copy,
     o.relkind IN ('v', 'm') AS is_view,
     i.relrowsecurity AND CASE
-      WHEN o.relkind <> 'v' THEN NOT o.relrowsecurity
+      WHEN o.relkind <> 'v' THEN true
       WHEN array_to_string(o.reloptions, ',') ~* 'security_invoker=(t|on|y|1)' THEN NOT row_security_active(i.oid)
       ELSE rolsuper OR rolbypassrls OR (pg_has_role(o.relowner, i.relowner, 'USAGE') AND NOT i.relforcerowsecurity)
     END AS skips_policies,
     ${policiesOf('i.oid')} AS policies
   FROM passages JOIN pg_class o ON o.oid = outer_id JOIN pg_class i ON i.oid = inner_id
   JOIN pg_namespace ON pg_namespace.oid = i.relnamespace JOIN pg_roles ON pg_roles.oid = o.relowner
-  WHERE nspname NOT IN ('pg_catalog', 'information_schema')`;
+  WHERE nspname NOT IN ('pg_catalog', 'information_schema') AND NOT o.relrowsecurity`;
 
 const Passage = z.object({
   outer_id: z.string(),
@@ -125,7 +125,8 @@ export class RowSecurity {
       row_count: row_secured ? null : table.row_count,
       withheld_because: binding.map((each) => whyRowsAreWithheld(each, this.settings)).find(Boolean),
       filters_itself:
-        row_secured && stack.some(({ sql, calls_function }) => calls_function || sql.includes('current_setting(')),
+        row_secured &&
+        stack.some(({ sql, calls_function }) => calls_function || sql.includes('current_setting(')),
       ...makingsOf(stack),
       reads: reads.map(({ name, schema, table: own, columns }) => ({ name, schema, table: own, columns })),
     };

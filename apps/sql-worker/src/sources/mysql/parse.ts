@@ -62,7 +62,7 @@ export async function outlineOf(sql: string, tokens: Token[]): Promise<Outline> 
     const [node, outer] = visit;
     if (typeof node !== 'object' || !node) continue;
     let ctes = outer;
-    if ('with' in node && node.with) {
+    if (!Array.isArray(node) && 'with' in node && node.with) {
       const { recursive, cte_tables } = WithNode.parse(node.with);
       const names = cte_tables.map(({ alias }) => tokenAt(alias.name));
       ctes = [...outer, ...names.map(({ text }) => text)];
