@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '@toolyard/access';
 import type { Image } from '@toolyard/contracts';
-import { notFound } from '@toolyard/platform';
-import { Database, FileStore, IsoTime, requireId, type Session, statement } from '@toolyard/store';
+import { Database, FileStore, IsoTime, type Session, statement } from '@toolyard/store';
 import { z } from 'zod';
 import { ImageFormat, type ImageHeader } from './image-header.js';
 import { ImageUrls } from './image-urls.js';
@@ -32,7 +31,7 @@ const LIST = statement(
   'SELECT images.* FROM images JOIN files USING (id) WHERE user_id = $1 AND workspace_id = $2 AND id < $3 ORDER BY id DESC LIMIT $4',
   Row,
 );
-const DELETE = statement('DELETE FROM images WHERE user_id = $1 AND id = $2 RETURNING id');
+const DELETE = statement('DELETE FROM images WHERE id = $1');
 
 export interface NewImage extends ImageHeader {
   fileId: string;
@@ -65,8 +64,8 @@ export class Images {
     );
   }
 
-  async delete(userId: string, id: string): Promise<void> {
-    if (!(await this.database.first(DELETE, [userId, requireId(id, 'image')]))) throw notFound('image');
+  async delete(id: string): Promise<void> {
+    await this.database.all(DELETE, [id]);
   }
 
   private describe({ id, format, width, height, created_at }: Row): Image {

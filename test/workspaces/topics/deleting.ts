@@ -1,10 +1,10 @@
 import { tenantSchema } from '@toolyard/tables';
 import { Redis } from 'ioredis';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { expectRefusal } from '../../gateway/support.js';
 import { bodyOf, type Caller } from '../../support/caller.js';
 import { Hold } from '../../support/scripted-model.js';
-import { cluster, createTeamWithSales, elsewhere, model, PIXEL, totalOf } from './rig.js';
+import { cluster, createTeamWithSales, elsewhere, listed, model, PIXEL, totalOf } from './rig.js';
 
 const deleteUser = async ({ id }: Caller) => bodyOf(await cluster.admin.delete(`/api/admin/users/${id}`));
 
@@ -58,6 +58,34 @@ describe('deleting a workspace', () => {
 });
 
 describe('deleting a user', () => {
+  it('keeps their agent, their term, and a document that they attached from their own conversation', async () => {
+    const team = await createTeamWithSales();
+    const editor = await team.add('editor');
+    const agent = bodyOf(await editor.post('/api/agents', { name: 'Analyst' }));
+    const term = bodyOf(
+      await editor.post('/api/terms', { term: 'Churn', definition: 'No order for 90 days.' }),
+    );
+    const library = `/api/libraries/${bodyOf(await editor.post('/api/libraries', { name: 'HR' })).id}`;
+    const own = `/api/conversations/${await editor.createConversation()}`;
+    const text = '# Leave\n\nStaff get 25 days of leave.';
+    const [{ file_id }] = bodyOf(await editor.upload(`${own}/documents`, { 'leave.md': text })).items;
+    bodyOf(await editor.post(`${library}/documents`, { file_ids: [file_id] }));
+
+    await deleteUser(editor);
+    const { owner } = team;
+    expect([await listed(owner, '/api/agents'), await listed(owner, '/api/terms')]).toEqual([
+      [agent.id],
+      [term.id],
+    ]);
+    await vi.waitFor(
+      async () => expect(bodyOf(await owner.get(library)).documents.completed).toBe(1),
+      20_000,
+    );
+    const { raw_data } = await owner.invoke('query_knowledge_graph', { query: 'days of leave' });
+    expect(raw_data.chunks).toMatchObject([{ filename: 'leave.md' }]);
+    expect(bodyOf(await owner.get(`${library}/documents/${file_id}/file`))).toBe(text);
+  });
+
   it('keeps what they gave the team, takes what was private, and passes the workspace on to the last', async () => {
     const team = await createTeamWithSales();
     const viewer = await team.add('viewer', 'Vera');

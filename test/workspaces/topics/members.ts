@@ -10,6 +10,8 @@ import {
   MAX_WORKSPACES,
   model,
   PIXEL,
+  STORAGE_MB,
+  TOKENS_PER_DAY,
 } from './rig.js';
 
 describe('a workspace', () => {
@@ -59,6 +61,10 @@ describe('a workspace', () => {
     ]);
 
     model.script = () => 'Hello.';
+    for (const caller of [owner, alone]) {
+      await caller.ask('Hi');
+      expect(model.requests.at(-1)!.tools.includes('analyze_image')).toBe(caller === owner);
+    }
     for (const [path, body, field] of [
       ['/api/turns', { query: 'Hello?' }, 'id'],
       ['/api/tools/inspect_tables/invoke', { arguments: {} }, 'call_id'],
@@ -69,6 +75,26 @@ describe('a workspace', () => {
       expect(ids.slice(2)).toEqual(ids.slice(0, 2));
       expect(ids[0]).not.toBe(ids[1]);
     }
+  });
+});
+
+describe('a limit', () => {
+  it("on storage is the workspace's", async () => {
+    const team = await createTeam();
+    const editor = await team.add('editor');
+    const overHalf = { 'big.png': Buffer.concat([PIXEL], STORAGE_MB * 600_000) };
+    bodyOf(await team.owner.upload('/api/images', overHalf));
+    expectRefusal(await editor.upload('/api/images', overHalf), 413, 'storage_limit');
+    bodyOf(await team.owner.in(team.owner.id).upload('/api/images', overHalf));
+  });
+
+  it("on tokens is the user's", async () => {
+    const team = await createTeam();
+    const viewer = await team.add('viewer');
+    model.script = () => ({ text: 'Long.', usage: { prompt_tokens: TOKENS_PER_DAY, completion_tokens: 1 } });
+    await viewer.ask('Hi');
+    expectRefusal(await viewer.in(viewer.id).post('/api/turns', { query: 'Hi' }), 429, 'token_limit');
+    expect((await team.owner.ask('Hi')).status).toBe('completed');
   });
 });
 

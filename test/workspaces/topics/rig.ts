@@ -11,6 +11,8 @@ import { type Received, StandIn } from '../../utility/stand-in.js';
 
 const JWT_SECRET = 'a secret for the tests of workspaces alone';
 export const MAX_WORKSPACES = 4;
+export const STORAGE_MB = 4;
+export const TOKENS_PER_DAY = 1_000_000;
 export const PIXEL = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
   'base64',
@@ -35,7 +37,7 @@ beforeAll(async () => {
       ['gateway'],
     ],
     config: {
-      policy: { max_workspaces: MAX_WORKSPACES },
+      policy: { max_workspaces: MAX_WORKSPACES, storage_mb: STORAGE_MB, tokens_per_day: TOKENS_PER_DAY },
       image_model: { base_url: `${services.url}/v1`, model: 'painter' },
     },
     env: {

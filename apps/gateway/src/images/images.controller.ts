@@ -4,7 +4,7 @@ import { Images } from '@toolyard/images';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
 import { resource } from '../access/access.js';
-import { type Actor, CurrentActor, Public, Requires } from '../access/decorators.js';
+import { type Actor, CurrentActor, FoundId, Public, Requires } from '../access/decorators.js';
 import { Operation } from '../http/operation.js';
 import { pageById } from '../http/paging.js';
 import { ImageFiles } from './image-files.js';
@@ -48,8 +48,8 @@ export class ImagesController {
   @Requires('ask', IMAGE)
   @Delete('api/images/:id')
   @Operation({ summary: 'Delete an image', status: 204 })
-  delete(@CurrentActor() actor: Actor, @Param('id') id: string): Promise<void> {
-    return this.images.delete(actor.user_id, id);
+  delete(@FoundId() id: string): Promise<void> {
+    return this.images.delete(id);
   }
 
   @Public()
