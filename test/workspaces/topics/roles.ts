@@ -193,9 +193,17 @@ describe('every role and a non-member', () => {
       for (const frame of await whileMember(make)) expect(await answerTo(former, frame)).toBe('not_found');
     });
 
-    it('query, in a new conversation', async () => {
-      const frame = { type: 'query', query: 'Hi', workspace_id: scene.team.id };
-      for (const caller of Object.values(outsiders)) expect(await answerTo(caller, frame)).toBe('not_found');
+    it('query in a new conversation, and subscribe to a library', async () => {
+      const { id: library_id } = await things.newLibrary(scene.team.owner, scene);
+      for (const frame of [
+        { type: 'query', query: 'Hi', workspace_id: scene.team.id },
+        { type: 'subscribe', library_id },
+      ]) {
+        for (const member of Object.values(scene.members))
+          expect(await answerTo(member, frame)).toBe('allowed');
+        for (const caller of Object.values(outsiders))
+          expect(await answerTo(caller, frame)).toBe('not_found');
+      }
     });
   });
 
