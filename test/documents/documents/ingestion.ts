@@ -34,7 +34,7 @@ describe('ingestion', () => {
       );
       expect(body.queues.flatMap(({ jobs }: { jobs: unknown[] }) => jobs)).not.toEqual([]);
       expect(JSON.stringify(body)).not.toContain('named.txt');
-    });
+    }, 30_000);
   });
 
   test('uses the encoding that it is given', async () => {

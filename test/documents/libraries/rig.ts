@@ -14,7 +14,13 @@ beforeAll(async () => {
   model = await ScriptedModel.start();
   cluster = await startCluster({
     processes: [['gateway', 'orchestrator', 'graph-worker', 'mindmap-worker']],
-    env: { ...model.env, EMBEDDING_MODEL: 'embedder', RATE_LIMITS: 'off', MAX_DOCUMENTS: '60' },
+    env: {
+      ...model.env,
+      EMBEDDING_MODEL: 'embedder',
+      RATE_LIMITS: 'off',
+      MAX_DOCUMENTS: '60',
+      MAX_DOCUMENT_MB: '1',
+    },
   });
 });
 afterAll(() => Promise.all([cluster.stop(), model.stop()]));

@@ -112,6 +112,9 @@ describe('toolyard sync', () => {
     expect(again.stderr).toMatch(/✗ broken.pdf: .*--retry-failed/);
     const { text } = await search(user, '年假, shed, cafés and gate');
     expect(text.split('\n').sort()).toEqual(['The cafés are open.', 'The shed is blue.', '年假十天']);
+
+    write({ 'a.txt': Buffer.alloc(2 ** 21, 'a') });
+    expect((await sync()).stderr).toMatch(/✗ a.txt: .*MAX_DOCUMENT_MB.* keeps its earlier version/);
   });
 
   test('deletes nothing for a folder that is missing, empty or another one, until it is forced', async () => {

@@ -102,7 +102,8 @@ class Run {
     const files = [...this.differences.changed, ...this.differences.added];
     const stored = await sendFiles(toolyard, libraryId, files, this.options.encoding, {
       onProgress: (sent, { name }) => stderr.status(`Uploading ${sent + 1} of ${files.length}: ${name}`),
-      onRefusal: (name, cause) => this.fail(name, cause),
+      onRefusal: (name, cause) =>
+        this.fail(name, this.isChanged(name) ? `${cause} The library keeps its earlier version.` : cause),
     });
     await this.awaitReading(toolyard, libraryId, [...this.unfinished, ...stored]);
     if (!this.options.delete) return;
@@ -138,7 +139,6 @@ class Run {
   private async awaitReading(toolyard: Toolyard, libraryId: string, documents: Document[]): Promise<void> {
     if (documents.length === 0) return;
     stdout.line(`Reading ${counted(documents.length, 'document')}. That goes on if you stop this command.`);
-    const changed = new Set(this.differences.changed.map(({ name }) => name));
     let done = 0;
     const place = (): string => `${done} of ${documents.length}`;
     await followIngestion(toolyard, { kind: 'library', id: libraryId }, documents, {
@@ -148,12 +148,16 @@ class Run {
         const { filename, status, replaces, warning } = document;
         done++;
         if (status !== 'completed') return this.fail(filename, causeOf(document));
-        const outcome = replaces || changed.has(filename) ? 'replaced' : 'added';
+        const outcome = replaces || this.isChanged(filename) ? 'replaced' : 'added';
         this.counts[outcome]++;
         reportSuccess(filename, `${outcome} (${place()})`);
         if (warning) reportWarning(filename, warning);
       },
     });
+  }
+
+  private isChanged(name: string): boolean {
+    return this.differences.changed.some((file) => file.name === name);
   }
 
   private fail(name: string, cause: string): void {
