@@ -112,6 +112,10 @@ test('a stored value is found by another spelling', async () => {
   expect(system).toContain("customers.name = 'Zephyr Marine Ltd'");
 });
 
+test('a Chinese question finds common English names with no embedding model', async () => {
+  expect((await ask(shop, '各地区有多少客户？')).tables).toEqual(expect.arrayContaining(['customers', 'regions']));
+});
+
 test("a turn that can't query is told of no table, and nobody is told of another's", async () => {
   await shop.post('/api/agents', { name: 'Lister', tools: ['inspect_tables'] });
   for (const [user, options] of [

@@ -181,6 +181,7 @@ describe('the policy', () => {
 
   it('keeps unlisted tools from the model, from `invoke` and from MCP', async () => {
     const user = await cluster.createUser();
+    await user.importTable('sales.csv', SALES);
     await user.patch('/api/tools/inspect_tables', { enabled: true });
     model.script = callThenReport({ name: 'inspect_tables' });
     expect((await user.ask('Which tables?')).answer).toBe('tool_not_found');

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { StoredTurn } from '../history.js';
 import type { DataIndex, IndexedTable } from './data-index.js';
-import { type Clue, cluesIn, clueTo, rankTables } from './rank-tables.js';
+import { type Clue, cluesIn, clueTo, clueToHolders, rankTables } from './rank-tables.js';
 import type { KnownTerm } from './term-index.js';
 import type { StoredValue } from './value-index.js';
-import { askedWords, identifiersIn, isOperation, stemsOf } from './words.js';
+import { askedWords, identifiersIn, namesNoTable, stemsOf } from './words.js';
 
 /** A table that scores less than this share of the best is filler. */
 const FLOOR = 0.3;
@@ -17,6 +17,8 @@ const VALUE_STRENGTH = 0.7;
 /** How many of the tables nearest in meaning count as needed. */
 const NEAREST = 2;
 const EQUALS = 3;
+/** How many tables may lie between two that a question needs. */
+const LONGEST_BRIDGE = 4;
 
 export interface Evidence {
   question: string;
@@ -52,12 +54,10 @@ export function chooseTables(index: DataIndex, evidence: Evidence, limit: number
 
   const direct = [
     ...cluesIn(index, askedWords(question)),
-    ...values.map((places) =>
-      clueTo(
-        index,
-        places.map(({ table }) => [table, VALUE_STRENGTH]),
-      ),
-    ),
+    ...values.map((places) => clueToHolders(index, places, VALUE_STRENGTH)),
+    ...terms
+      .flatMap(({ definition }) => index.values.namedIn(definition))
+      .map((places) => clueToHolders(index, places, VALUE_STRENGTH * INDIRECT_WEIGHT)),
     ...[...asked, ...terms.map(({ definition }) => definition)].flatMap((text) =>
       cluesIn(index, askedWords(text, INDIRECT_WEIGHT)),
     ),
@@ -83,7 +83,11 @@ export function chooseTables(index: DataIndex, evidence: Evidence, limit: number
   const chosen = new Set([...new Set([...ranked.slice(0, 1), ...kept, ...ranked])].slice(0, limit));
   const tables = [...new Set([...ranked, ...kept])].filter((table) => chosen.has(table));
   const needed = new Set([...tables.slice(0, 1), ...kept, ...bestForEach(direct, tables)]);
-  return tables.map((table) => ({ table, isNeeded: needed.has(table) || isBridge(table, needed) }));
+  const wanted = new Set([...needed, ...bridgesBetween(needed, tables)]);
+  const fitting = new Set([...new Set([...wanted, ...tables])].slice(0, limit));
+  return [...new Set([...tables, ...wanted])]
+    .filter((table) => fitting.has(table))
+    .map((table) => ({ table, isNeeded: wanted.has(table) }));
 }
 
 /** Each word of the question is a term, a value or in a needed table, so no other table has anything to add. */
@@ -100,7 +104,7 @@ export function isExplained(
   const known = new Set(names.flatMap(stemsOf));
   return stemsOf(question).every(
     (stem) =>
-      known.has(stem) || isOperation(stem) || index.mentionsOf(stem).some(({ table }) => needed.has(table)),
+      known.has(stem) || namesNoTable(stem) || index.mentionsOf(stem).some(({ table }) => needed.has(table)),
   );
 }
 
@@ -138,10 +142,22 @@ function bestForEach(clues: Clue[], tables: IndexedTable[]): IndexedTable[] {
   );
 }
 
-/** It joins two needed tables between which the needed ones give no way. */
-function isBridge(table: IndexedTable, needed: Set<IndexedTable>): boolean {
-  const ends = [...needed].filter((other) => table.neighbours.has(other));
-  const reached = new Set(ends.slice(0, 1));
-  for (const one of reached) for (const other of needed) if (one.neighbours.has(other)) reached.add(other);
-  return ends.some((end) => !reached.has(end));
+/** The tables on the shortest ways that join the needed ones up. Of equal ways, the one through better `ranked` tables. */
+function bridgesBetween(needed: Set<IndexedTable>, ranked: IndexedTable[]): IndexedTable[] {
+  const joined = new Set([...needed].slice(0, 1));
+  const rankOf = (table: IndexedTable): number => ranked.indexOf(table) + 1 || ranked.length + 1;
+  for (const start of needed) {
+    const ways = new Map([[start, [start]]]);
+    for (const [table, way] of ways) {
+      if (joined.has(table)) {
+        for (const step of way) joined.add(step);
+        break;
+      }
+      if (way.length > LONGEST_BRIDGE + 1) continue;
+      const onward = [...table.neighbours].filter((next) => !ways.has(next));
+      for (const next of onward.sort((a, b) => rankOf(a) - rankOf(b))) ways.set(next, [...way, next]);
+    }
+    joined.add(start);
+  }
+  return [...joined].filter((table) => !needed.has(table));
 }

@@ -46,6 +46,8 @@ const index = new DataIndex(
       table('authors', ['k', 'name']),
       table('wrote', ['k'], joins('authors', 'papers')),
       table('papers', ['k', 'title']),
+      table('grants', ['k'], joins('papers')),
+      table('funders', ['k'], joins('grants')),
       table('invoiceline', ['unitPrice']),
       table('invoices', ['due']),
       table('t_0042', ['c1'], { description: 'Fuel bought by each lorry' }),
@@ -64,6 +66,9 @@ const index = new DataIndex(
 
 test.each([
   ['Which authors have the most papers?', ['authors', 'wrote', 'papers']],
+  ['funders of each author', ['authors', 'wrote', 'papers', 'grants', 'funders']],
+  ['发票', ['invoices', 'invoiceline']],
+  ['How many papers got made last year?', ['papers']],
   ['average unit price', ['invoiceline']],
   ['How much fuel did we buy?', ['t_0042']],
   ['上个月的订单金额是多少', ['订单表']],
@@ -83,6 +88,21 @@ test.each([
   ['How many customers carry over?', []],
 ])('the terms of: %s', (question, expected) => {
   expect(describe(index, question).context.terms).toEqual(expected);
+});
+
+test.each([
+  ['How many were canceled?', ['CANCELLED']],
+  ['cancellations by month', ['CANCELLED']],
+  ["What is Priya's total?", ['Priya Nair']],
+  ['Grant totals, please', []],
+  ['What did Sam close?', []],
+  ['取消的有多少', ['已取消']],
+  ['云栖科技在内蒙古买了什么', ['杭州云栖科技有限公司', '内蒙古自治区']],
+])('the values of: %s', (question, expected) => {
+  const sams = ['Sam A', 'Sam B', 'Sam C', 'Sam D'];
+  const values = ['CANCELLED', 'Priya Nair', 'Grant Lee', ...sams, '已取消', '杭州云栖科技有限公司', '内蒙古自治区'];
+  const found = new DataIndex([uploads(table('t', [{ name: 'c', values }]))]).values.namedIn(question);
+  expect(found.flat().map(({ value }) => value)).toEqual(expected);
 });
 
 test('a follow-up keeps the tables in use beside a new topic, with or without the earlier calls', () => {

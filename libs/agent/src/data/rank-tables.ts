@@ -1,4 +1,5 @@
 import type { DataIndex, IndexedTable, Mention } from './data-index.js';
+import type { StoredValue } from './value-index.js';
 import type { AskedWord } from './words.js';
 
 /** What a word is worth in each place: at the least, and on top of that when the question has the whole name. */
@@ -45,6 +46,10 @@ export function clueTo(index: DataIndex, tables: [IndexedTable, number][]): Clue
   const rareName = (WORTH.name[0] + WORTH.name[1]) * Math.log(1 + index.tables.length);
   for (const [table, strength] of tables) raise(clue, table, strength * rareName);
   return clue;
+}
+
+export function clueToHolders(index: DataIndex, places: StoredValue[], strength: number): Clue {
+  return clueTo(index, places.map(({ table }) => [table, strength]));
 }
 
 /** The tables that score at least `floor` of what the best does, best first. */

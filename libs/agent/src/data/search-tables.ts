@@ -1,7 +1,7 @@
 // How the inspect tools find tables.
 import type { DataIndex, IndexedTable } from './data-index.js';
 import { sqlTableName } from './describe-table.js';
-import { cluesIn, clueTo, rankTables } from './rank-tables.js';
+import { cluesIn, clueToHolders, rankTables } from './rank-tables.js';
 import { askedWords } from './words.js';
 
 /** Wider than for a prompt, since a match costs only a line. */
@@ -30,11 +30,7 @@ export function searchTables(index: DataIndex, source: string | null, keyword: s
     );
   if (whole.length > 0) return whole;
   const holders = index.values.namedIn(keyword).map((places) =>
-    clueTo(
-      index,
-      places.map(({ table }) => [table, 1]),
-    ),
-  );
+clueToHolders(index, places, 1)  );
   const ranked = rankTables(index, [...cluesIn(index, askedWords(keyword)), ...holders], 0).filter(
     ({ table }) => table.source.name === source,
   );

@@ -33,34 +33,47 @@ export function isOperation(word: string): boolean {
   return OPERATIONS.has(word) || stemsOf(word).every((stem) => OPERATIONS.has(stem));
 }
 
-/** Words that people and schemas use for the same thing. */
+/** Any table with a date can answer for a period, and a light verb says nothing. */
+const UNTELLING = new Set(
+  stemsOf(
+    `got made make had took take came went far now last previous next past ago today yesterday day week month quarter year
+     daily weekly monthly yearly january february march april may june july august september october november december
+     今年 去年 本月 上月 本周 上周 今天 昨天 季度`,
+  ),
+);
+
+export function namesNoTable(stem: string): boolean {
+  return UNTELLING.has(stem) || /^\d+$/.test(stem) || isOperation(stem);
+}
+
+/** Words that people and schemas use for the same thing. Many teams ask in Chinese about tables named in English. */
 const ALIKE = [
-  'customer client buyer',
-  'employee staff worker personnel',
-  'shop store',
-  'country nation',
+  'customer client buyer 客户 顾客',
+  'employee staff worker personnel 员工 职工 雇员',
+  'shop store 门店 店铺 商店',
+  'country nation 国家',
   'people person population',
   'language speak spoken',
-  'product item goods',
-  'supplier vendor',
-  'revenue sales turnover',
-  'salary wage pay',
+  'product item goods 商品 产品',
+  'supplier vendor 供应',
+  'revenue sales turnover 收入 营收 销售',
+  'salary wage pay 工资 薪资 薪水',
   'movie film',
-  'teacher instructor',
-  'company firm organization',
-  'car vehicle',
-  'quantity qty',
-  'amount amt',
-  'department dept',
-  'transaction txn',
-  'account acct',
-  '客户 顾客',
-  '员工 职工 雇员',
-  '商品 产品',
-  '门店 店铺 商店',
-  '地区 区域',
-  '工资 薪资 薪水',
-  '收入 营收 销售',
+  'teacher instructor 教师 老师',
+  'company firm organization 公司 企业',
+  'car vehicle 车辆',
+  'quantity qty 数量',
+  'amount amt 金额',
+  'department dept 部门',
+  'transaction txn 交易',
+  'account acct 账户',
+  'region 地区 区域',
+  'category 类别 品类 分类',
+  'payment 支付 付款',
+  'shipment 发货 物流',
+  ...`order 订单, user 用户, member 会员, city 城市, province 省份, price 价格, cost 成本, profit 利润, invoice 发票, refund 退款,
+    inventory 库存, warehouse 仓库, contract 合同, project 项目, ticket 工单, channel 渠道, brand 品牌, budget 预算,
+    subscription 订阅, review 评价, student 学生, course 课程`.split(','),
 ].map(stemsOf);
 const ALIKE_WEIGHT = 0.8;
 
