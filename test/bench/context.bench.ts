@@ -14,7 +14,8 @@ const TURNS = 300;
 const MOST_ADDED = 0.2;
 const QUERY = 'SELECT count(*) FROM public.probe';
 
-const THINGS = `customer order product invoice payment supplier employee store warehouse shipment ticket contract vehicle
+const THINGS =
+  `customer order product invoice payment supplier employee store warehouse shipment ticket contract vehicle
   driver route student course teacher patient doctor visit flight airport hotel room booking song album artist match
   player team project task budget asset claim policy loan branch device`.split(/\s+/);
 const KINDS = ['', '_history', '_detail', '_review', '_schedule', '_summary', '_request'];
@@ -58,7 +59,9 @@ const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor
 /** What choosing among 876 tables adds to a turn of one query. `--spider FOLDER` takes Spider's tables and questions. */
 export default async function benchmark(_folder: string, { flags }: Invocation) {
   const { sql, questions } =
-    flags[0] === '--spider' ? spiderSchema(resolve(process.env.INIT_CWD ?? '.', flags[1] ?? '')) : inventedSchema();
+    flags[0] === '--spider'
+      ? spiderSchema(resolve(process.env.INIT_CWD ?? '.', flags[1] ?? ''))
+      : inventedSchema();
   const model: ScriptedModel = await ScriptedModel.start(({ round, results }) => {
     model.requests.length = 0;
     if (round === 1) return { calls: [{ name: 'execute_sql', arguments: { sql: QUERY } }] };

@@ -113,7 +113,9 @@ test('a stored value is found by another spelling', async () => {
 });
 
 test('a Chinese question finds common English names with no embedding model', async () => {
-  expect((await ask(shop, '各地区有多少客户？')).tables).toEqual(expect.arrayContaining(['customers', 'regions']));
+  expect((await ask(shop, '各地区有多少客户？')).tables).toEqual(
+    expect.arrayContaining(['customers', 'regions']),
+  );
 });
 
 test("a turn that can't query is told of no table, and nobody is told of another's", async () => {

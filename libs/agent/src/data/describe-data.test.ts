@@ -100,9 +100,24 @@ test.each([
   ['云栖科技在内蒙古买了什么', ['杭州云栖科技有限公司', '内蒙古自治区']],
 ])('the values of: %s', (question, expected) => {
   const sams = ['Sam A', 'Sam B', 'Sam C', 'Sam D'];
-  const values = ['CANCELLED', 'Priya Nair', 'Grant Lee', ...sams, '已取消', '杭州云栖科技有限公司', '内蒙古自治区'];
+  const values = [
+    'CANCELLED',
+    'Priya Nair',
+    'Grant Lee',
+    ...sams,
+    '已取消',
+    '杭州云栖科技有限公司',
+    '内蒙古自治区',
+  ];
   const found = new DataIndex([uploads(table('t', [{ name: 'c', values }]))]).values.namedIn(question);
   expect(found.flat().map(({ value }) => value)).toEqual(expected);
+});
+
+test('a definition is never cut, and one that has no room is named', () => {
+  const terms = [term('margin', 'word '.repeat(400)), term('churn', 'Left last month')];
+  const { text, context } = describe(new DataIndex([], terms), 'margin and churn', { promptTokens: 2000 });
+  expect(context.terms).toEqual(['churn']);
+  expect(text).toMatch(/could not follow them:\n"margin"$/);
 });
 
 test('a follow-up keeps the tables in use beside a new topic, with or without the earlier calls', () => {

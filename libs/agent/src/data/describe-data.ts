@@ -75,6 +75,7 @@ export function describeData(index: DataIndex, request: DataRequest): DataDescri
   const choice = request.chosen ? recall(index, request.chosen) : choose(index, request, question, values);
 
   const terms = within(choice.terms, termLine, TERMS_SHARE * budget);
+  const termsUsed = index.terms.touchedBy(question);
   const isWhole = fitsWhole(index, request);
   const { standing, namesAll } = standingOf(index, isWhole);
   const room = (1 - VALUES_SHARE) * budget - estimateTokens([standing, ...terms.values()].join('\n'));
@@ -103,6 +104,10 @@ export function describeData(index: DataIndex, request: DataRequest): DataDescri
       "The team's terms. Where the question uses one, follow its definition:",
       [...terms.values()].join('\n'),
     ),
+    section(
+      'The team defines these too, but the definitions do not fit here. Tell the user that you could not follow them:',
+      termsUsed.flatMap((term) => (terms.has(term) ? [] : quotedText(term.term))).join(', '),
+    ),
   ];
   return {
     standing,
@@ -113,7 +118,7 @@ export function describeData(index: DataIndex, request: DataRequest): DataDescri
       queries: [],
     },
     sources: index.sources,
-    termsUsed: index.terms.touchedBy(question),
+    termsUsed,
     isWhole,
   };
 }

@@ -49,7 +49,10 @@ export function clueTo(index: DataIndex, tables: [IndexedTable, number][]): Clue
 }
 
 export function clueToHolders(index: DataIndex, places: StoredValue[], strength: number): Clue {
-  return clueTo(index, places.map(({ table }) => [table, strength]));
+  return clueTo(
+    index,
+    places.map(({ table }) => [table, strength]),
+  );
 }
 
 /** The tables that score at least `floor` of what the best does, best first. */

@@ -29,8 +29,7 @@ export function searchTables(index: DataIndex, source: string | null, keyword: s
       [...namesOf(table), fold(table.profile.description ?? '')].some((text) => text.includes(wanted)),
     );
   if (whole.length > 0) return whole;
-  const holders = index.values.namedIn(keyword).map((places) =>
-clueToHolders(index, places, 1)  );
+  const holders = index.values.namedIn(keyword).map((places) => clueToHolders(index, places, 1));
   const ranked = rankTables(index, [...cluesIn(index, askedWords(keyword)), ...holders], 0).filter(
     ({ table }) => table.source.name === source,
   );

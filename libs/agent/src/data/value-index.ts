@@ -88,7 +88,8 @@ export class ValueIndex {
       append(this.byKey, key, stored);
       const [first = '', second] = key.split(' ', 2);
       const begun = this.byFirstWord.get(first) ?? [];
-      if (second && begun.length <= NAMESAKES && begun.at(-1) !== stored) append(this.byFirstWord, first, stored);
+      if (second && begun.length <= NAMESAKES && begun.at(-1) !== stored)
+        append(this.byFirstWord, first, stored);
     }
   }
 }
