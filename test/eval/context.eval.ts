@@ -1,13 +1,14 @@
 import { DataIndex, describeData } from '@toolyard/agent';
 import { systemPrompt } from '../../libs/agent/src/system-prompt.js';
-import { spiderQuestions, spiderSource } from './spider.js';
+import { spiderQuestions, spiderSource, sqlEvalQuestions } from './spider.js';
 
 const TOOLS = ['inspect_tables', 'inspect_table_schema', 'execute_sql', 'recommend_chart'];
 
 /** Spider's 166 databases as one: how often all the tables that a question needs are among those chosen, with no model. */
 export default async function evaluate(folder: string) {
-  const index = new DataIndex([spiderSource(folder)]);
-  const results = spiderQuestions(folder).map(({ question, tables, tunedOn }) => {
+  const source = spiderSource(folder);
+  const index = new DataIndex([source]);
+  const ask = ({ question, tables, tunedOn }: { question: string; tables: string[]; tunedOn?: boolean }) => {
     const turns = [{ query: question, startedAt: 0, rounds: [] }];
     const data = describeData(index, { turns, maxTables: 15, promptTokens: 100_000 });
     const facts = { now: new Date(), timezone: 'UTC', lacking: [], instructions: '', mustAnswer: false };
@@ -18,7 +19,8 @@ export default async function evaluate(folder: string) {
       foundAt: Math.max(...tables.map((name) => chosen.indexOf(name) + 1 || Infinity)),
       chars: systemPrompt({ ...facts, toolNames: TOOLS, data }).length,
     };
-  });
+  };
+  const results = spiderQuestions(folder).map(ask);
 
   const figures = (part: typeof results) => {
     const recall = (k: number) =>
@@ -34,6 +36,6 @@ export default async function evaluate(folder: string) {
   };
   const heldOut = figures(results.filter(({ tunedOn }) => !tunedOn));
   const all = figures(results);
-  console.table({ 'held out': heldOut, 'tuned on': figures(results.filter(({ tunedOn }) => tunedOn)) });
+  console.table({ 'held out': heldOut, 'tuned on': figures(results.filter(({ tunedOn }) => tunedOn)), 'sql-eval': figures(sqlEvalQuestions(folder, source).map(ask)) });
   return heldOut['at 15'] >= 95 && all['at 15'] >= 95 && all['longest prompt'] < 16_000;
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProfiledSource, TableProfile } from '@toolyard/contracts';
+import { readQuestions } from './support/sql-eval.js';
 
 /** Spider's 876 tables as one PostgreSQL source, read from the statements that would make them. */
 export function spiderSource(folder: string): ProfiledSource {
@@ -36,4 +37,15 @@ export function spiderQuestions(folder: string) {
     .split('\n')
     .map((line): { question: string; tables: string[] } => JSON.parse(line))
     .map((each) => ({ ...each, tunedOn: TUNED_ON.includes(each.tables[0]!.split('.')[0]!) }));
+}
+
+/** Other people's questions: sql-eval's are about four of Spider's databases, of which Spider's own ask nothing. */
+export function sqlEvalQuestions(folder: string, { tables }: ProfiledSource) {
+  return readQuestions(folder).map(({ db, question, sql }) => {
+    const schema = db === 'geography' ? 'geo' : db;
+    const read = [...sql.toLowerCase().matchAll(/(?:from|join)[\s(]+(\w+)/g)].map(([, name]) => `${schema}.${name}`);
+    const needed = tables.map(({ name }) => name).filter((name) => read.includes(name));
+    if (needed.length === 0) throw new Error(`No table of ${schema} was found in: ${sql}`);
+    return { question, tables: needed };
+  });
 }
