@@ -1,9 +1,12 @@
 import { Module } from '@nestjs/common';
 import { WorkspaceData } from '@toolyard/context';
+import { MessagingModule } from '@toolyard/messaging';
 import { SourcesModule } from '@toolyard/sources';
 import { StorageQuota, TablesModule } from '@toolyard/tables';
 import { serveTools } from '@toolyard/tool-runner';
 import { TenantPool } from './connections/tenant-pool.js';
+import { ExportWork } from './exports/export-work.js';
+import { Exporter } from './exports/exporter.js';
 import { Guard } from './guard/guard.js';
 import { ImportsModule } from './imports/imports.module.js';
 import { ProfileSchedule } from './profile-schedule.js';
@@ -21,8 +24,10 @@ import { Writer } from './statements/writer.js';
       queue: 'tools-sql',
       slots: sqlSlots,
       handlerFiles: import.meta.glob('./**/*.handler.ts', { eager: true }),
-      imports: [SourcesModule, TablesModule],
+      imports: [MessagingModule, SourcesModule, TablesModule],
       providers: [
+        Exporter,
+        ExportWork,
         TenantPool,
         Guard,
         Diagnoser,

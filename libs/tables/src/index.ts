@@ -1,8 +1,10 @@
 export * from './changes.js';
 export { isWidening } from './column-types.js';
+export * from './contents/export-file.js';
 export * from './contents/table-contents.js';
 export * from './decimals.js';
 export * from './editor.js';
+export * from './export-job.js';
 export * from './import-job.js';
 export * from './json-values.js';
 export { keyViolation, refuseKeyViolation, requireKeyColumns, setPrimaryKey } from './primary-key.js';

@@ -19,7 +19,8 @@ const TABLE_BYTES = `
   THEN relpages * current_setting('block_size')::bigint ELSE pg_total_relation_size(pg_class.oid) END`;
 
 const USED = statement(
-  `SELECT (SELECT coalesce(sum(size), 0) FROM files WHERE workspace_id = $1)
+  `SELECT (SELECT coalesce(sum(size), 0) FROM files WHERE workspace_id = $1
+       AND id::text NOT IN (SELECT outcome ->> 'file_id' FROM exports WHERE outcome ? 'file_id'))
      + (SELECT coalesce(sum(${TABLE_BYTES}), 0) FROM ${tablesInSchema('$2')})
      + (SELECT coalesce(sum(pg_column_size(images)), 0) FROM change_images
         JOIN table_changes c ON c.id = change_id JOIN user_tables t ON t.id = table_id WHERE workspace_id = $1) AS bytes`,

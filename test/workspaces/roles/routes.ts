@@ -93,6 +93,7 @@ export const ROUTES: Record<string, InWorkspace | 'anyone' | 'any user' | 'admin
   'DELETE /api/tables/{id}': editor(things.newTable),
   'GET /api/tables/{id}/rows': viewer(table),
   'GET /api/tables/{id}/export': viewer(table),
+  'GET /api/calls/{id}/export': own(kept(things.newQueryCall)),
   'GET /api/tables/{id}/changes': viewer(table),
   'GET /api/changes/{id}': viewer(change),
   'POST /api/changes/{id}/undo': editor(things.newChange),

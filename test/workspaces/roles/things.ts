@@ -56,6 +56,10 @@ export const newChange: Maker = async (by) => {
   return { id: (await by.invoke(RAISE.name, insert)).change_id };
 };
 
+export const newQueryCall: Maker = async (by) => ({
+  id: bodyOf(await by.post('/api/tools/execute_sql/invoke', { arguments: { sql: 'SELECT 1' } })).call_id,
+});
+
 export const newImage: Maker = async (by) => ({
   id: bodyOf(await by.upload('/api/images', { 'dot.png': PIXEL })).id,
 });

@@ -4,7 +4,7 @@ import { FairShare } from '@toolyard/work';
 import type { Response } from 'express';
 import { whenOver } from '../http/disconnect.js';
 
-/** A table's download holds a connection and a copy of the table for as long as its reader takes. */
+/** A download holds a copy of its table or result, and a table's also a connection, for as long as its reader takes. */
 const DOWNLOADS = 10;
 const DOWNLOADS_PER_USER = 2;
 /** A reader that has stopped would keep its place for ever. */

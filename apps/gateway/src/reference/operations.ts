@@ -24,7 +24,7 @@ const SECURITY = { anyone: [], admin: [{ admin: [] }], user: [{ user: [] }] };
 export const TAGS = new Map([
   ['turns', /^\/api\/(turns|conversations\/\{id\}\/(turns|query))/],
   ['conversations', /^\/api\/conversations(\/\{id\})?$/],
-  ['tables', /^\/api\/(tables|changes)/],
+  ['tables', /^\/api\/(tables|changes|calls)/],
   ['documents', /^\/api\/conversations\//],
   ['agents', /^\/api\/agents/],
   ['terms', /^\/api\/terms/],

@@ -1,16 +1,20 @@
 import type { Rows } from '@toolyard/contracts';
 import { type Digits, jsonValues, rowBytes } from '@toolyard/tables';
 import type { Connection, FieldDef, Submittable } from 'pg';
+import { postgresRows } from '../exports/postgres-rows.js';
+import type { RowSink } from '../exports/whole-result.js';
 
 export interface Caps {
   rows: number;
-  /** Of the rows as JSON. */
+  /** Of the rows as JSON. With a sink, as the server sends them. */
   bytes: number;
+  /** Takes each row as it arrives, so that the result itself holds none. */
+  sink?: RowSink;
 }
 
 export interface CappedRows extends Rows {
   /** The cap that kept further rows out. */
-  cutBy?: keyof Caps;
+  cutBy?: 'rows' | 'bytes';
 }
 
 /** A result as the server sent it. Reading a large one holds the event loop, so the caller chooses when. */
@@ -40,6 +44,7 @@ export class CappedQuery implements Submittable {
   private reject: (error: Error) => void = () => {};
   private fields: FieldDef[] = [];
   private readonly texts: (string | null)[][] = [];
+  private take = (row: (string | null)[]): void => void this.texts.push(row);
   private receivedBytes = 0;
   private stopCounting = (): void => {};
 
@@ -72,10 +77,11 @@ export class CappedQuery implements Submittable {
 
   handleRowDescription({ fields }: { fields: FieldDef[] }): void {
     this.fields = fields;
+    if (this.caps.sink) this.take = postgresRows(this.caps.sink, fields, this.options.digitsOf?.(fields));
   }
 
   handleDataRow({ fields }: { fields: (string | null)[] }): void {
-    this.texts.push(fields);
+    this.take(fields);
   }
 
   handlePortalSuspended(): void {}
@@ -94,11 +100,11 @@ export class CappedQuery implements Submittable {
     this.finish();
   }
 
-  private finish(cutBy?: keyof Caps): void {
+  private finish(cutBy?: CappedRows['cutBy']): void {
     this.resolve({ bytes: this.receivedBytes, read: () => this.read(cutBy) });
   }
 
-  private read(cutBy: keyof Caps | undefined): CappedRows {
+  private read(cutBy: CappedRows['cutBy']): CappedRows {
     const { fields, caps } = this;
     const columns = fields.map(({ name }) => name);
     const digits = this.options.digitsOf?.(fields);

@@ -56,7 +56,7 @@ export class ConnectedSource implements SqlSource {
   async query(sql: string, caps = resultCaps(this.settings), signal?: AbortSignal): Promise<QueryOutcome> {
     checkLength(sql, this.settings);
     const outcome = await this.read(sql, caps, signal);
-    if (outcome.cutBy === 'bytes' && outcome.rows.length === 0) throw tooLarge(this.settings);
+    if (outcome.cutBy === 'bytes' && outcome.rows.length === 0 && !caps.sink) throw tooLarge(this.settings);
     return outcome;
   }
 

@@ -4,6 +4,7 @@ import { Database, statement } from '@toolyard/store';
 import { Tables } from '@toolyard/tables';
 import type { ToolContext } from '@toolyard/tool-runner';
 import { z } from 'zod';
+import type { Caller } from '../connections/tenant-pool.js';
 import { SqlFailure } from '../sql-failure.js';
 import { Reader } from '../statements/reader.js';
 import { ConnectedSource } from './connected-source.js';
@@ -37,7 +38,7 @@ export class SqlSources {
   ) {}
 
   /** With no name: the uploaded tables or, where there are none, the only source. Throws a `SqlFailure`. */
-  async open(context: ToolContext, name?: string): Promise<SqlSource> {
+  async open(context: Caller & Pick<ToolContext, 'sourceIds'>, name?: string): Promise<SqlSource> {
     const sources = await this.database.all(WITHIN_REACH, [context.actor.workspace_id, context.sourceIds]);
     const names = sources.map((source) => source.name);
     const hasUploads = sources[0]?.has_uploads ?? true;

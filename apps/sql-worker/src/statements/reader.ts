@@ -34,7 +34,7 @@ export class Reader {
       const executionMs = Math.round(performance.now() - started);
       return { ...(await this.pacer.read(caller.actor.user_id, caller.signal, received)), executionMs };
     });
-    if (outcome.cutBy === 'bytes' && outcome.rows.length === 0) throw tooLarge(this.settings);
+    if (outcome.cutBy === 'bytes' && outcome.rows.length === 0 && !caps.sink) throw tooLarge(this.settings);
     return outcome;
   }
 

@@ -36,4 +36,12 @@ export class Tools {
       signal,
     });
   }
+
+  /** The whole result of a successful `execute_sql` call, of a turn or not. Its statement runs again. */
+  export(
+    callId: string,
+    { format, signal }: { format?: 'csv' | 'xlsx' } & RequestOptions = {},
+  ): Promise<Blob> {
+    return this.#http.blob(route`calls/${callId}/export`, { query: { format }, signal });
+  }
 }

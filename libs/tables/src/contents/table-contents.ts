@@ -1,4 +1,5 @@
 import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '@toolyard/access';
 import type { ExportQuery, Rows } from '@toolyard/contracts';
@@ -11,7 +12,8 @@ import { tableReference } from '../references.js';
 import { holdTable } from '../table-records.js';
 import { Tables } from '../tables.js';
 import { readUnlessBusy } from '../unless-busy.js';
-import { exportCsv, exportXlsx } from './export-table.js';
+import { exportFile } from './export-file.js';
+import { exportableTable } from './export-table.js';
 
 const UNDEFINED_TABLE = '42P01';
 
@@ -84,7 +86,7 @@ export class TableContents {
       await client.query('COMMIT');
 
       const source = { client, relation: 'pg_temp.exported', name, columns, rowCount: rowCount ?? 0 };
-      await (format === 'csv' ? exportCsv : exportXlsx)(source, () => open(`${name}.${format}`));
+      await pipeline(await exportFile(exportableTable(source), format), open(`${name}.${format}`));
     } finally {
       await client.end();
     }

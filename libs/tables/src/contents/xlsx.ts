@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Column, ColumnType } from '@toolyard/contracts';
 import { strToU8, Zip, ZipDeflate } from 'fflate';
-import { SAFE_DIGITS, significantDigits } from '../decimals.js';
+import { type Digits, jsonNumber, SAFE_DIGITS, significantDigits } from '../decimals.js';
 import { typesInstruction } from '../text/export-marks.js';
+import type { ExportColumn } from './export-file.js';
 
 const PIECE_CHARS = 64 * 1024;
 const DAY_MS = 86_400_000;
@@ -23,7 +23,7 @@ const CONTENT_TYPE = 'application/vnd.openxmlformats-officedocument.spreadsheetm
  */
 export async function* writeXlsx(
   title: string,
-  columns: Column[],
+  columns: ExportColumn[],
   rows: AsyncIterable<(string | null)[]>,
 ): AsyncGenerator<Uint8Array> {
   const zipped: Uint8Array[] = [];
@@ -49,16 +49,16 @@ export async function* writeXlsx(
   let number = 1;
   for await (const row of rows) {
     xml += `<row r="${++number}">`;
-    for (const [index, { type, letters }] of placed.entries()) {
+    for (const [index, column] of placed.entries()) {
       const value = row[index];
-      if (value != null) xml += `<c r="${letters}${number}"${cell(value, type)}</c>`;
+      if (value != null) xml += `<c r="${column.letters}${number}"${cell(value, column)}</c>`;
     }
     xml += '</row>';
     if (xml.length < PIECE_CHARS) continue;
     sheet.push(strToU8(xml));
     xml = '';
     yield* zipped.splice(0);
-    // Rows that are already buffered would otherwise keep the gateway's event loop to themselves.
+    // Rows that are already buffered would otherwise keep the event loop to themselves.
     await setImmediate();
   }
   sheet.push(strToU8(`${xml}</sheetData></worksheet>`), true);
@@ -67,9 +67,10 @@ export async function* writeXlsx(
 }
 
 /** A cell's type and content. What Excel would alter, such as a 16-digit number, goes as text. */
-function cell(value: string, type: ColumnType): string {
+function cell(value: string, { type, digits }: ExportColumn): string {
   if (type === 'boolean') return ` t="b"><v>${value === 'true' ? 1 : 0}</v>`;
   if ((type === 'integer' || type === 'numeric') && fitsSpreadsheet(value)) return `><v>${value}</v>`;
+  if (type === 'numeric' && isApproximate(value, digits)) return `><v>${Number(value)}</v>`;
   if ((type === 'date' || type === 'timestamp') && /^\d{4}-\d\d-\d\d(?: [\d:]{8})?$/.test(value)) {
     const time = Date.parse(type === 'date' ? value : `${value.replace(' ', 'T')}Z`);
     if (time >= FIRST_SOUND_DAY) return ` s="${STYLES[type]}"><v>${(time - DAY_ZERO) / DAY_MS}</v>`;
@@ -79,6 +80,12 @@ function cell(value: string, type: ColumnType): string {
 
 function fitsSpreadsheet(number: string): boolean {
   return /^-?\d{1,15}(?:\.\d{1,300})?$/.test(number) && significantDigits(number).length <= SAFE_DIGITS;
+}
+
+/** An average's last digits are the division's own, and as text it could not be summed or charted. */
+function isApproximate(number: string, digits: Digits = 'exact'): boolean {
+  if (digits === 'exact' || typeof jsonNumber(number, digits) !== 'number') return false;
+  return Math.abs(Number(number)) < 10 ** SAFE_DIGITS;
 }
 
 /** An inline string is never a formula, whatever it starts with. */
@@ -100,7 +107,7 @@ function columnLetters(index: number): string {
   return index < 26 ? last : columnLetters(Math.floor(index / 26) - 1) + last;
 }
 
-function packageParts(title: string, columns: Column[]): Record<string, string> {
+function packageParts(title: string, columns: ExportColumn[]): Record<string, string> {
   const relationships = (...targets: [type: string, path: string][]): string => {
     const entries = targets.map(
       ([type, path], index) =>

@@ -8,7 +8,7 @@ import { mistake, SqlFailure, timeout } from '../../sql-failure.js';
 import { READ_ONLY, type ReadRequest, type SourceRows, type SourceSession } from '../source-session.js';
 import { Clock } from './clock.js';
 import { type GuardedStatement, guardMysql } from './guard.js';
-import { DIVISION_PLACES, readerOf, type ValueReading } from './values.js';
+import { DIVISION_PLACES, mysqlRows, readerOf, type ValueReading } from './values.js';
 
 /** Room for what the server sends besides rows. */
 const OVERHEAD_BYTES = 1_000_000;
@@ -79,15 +79,15 @@ export class MysqlSession implements SourceSession {
       await this.connection.rows(MYSQL_READ_ONLY);
       const clock = await this.prepare(timezone, caps);
       route.wire.expect(OVERHEAD_BYTES + caps.bytes);
-      const { fields, rows } = await this.receive(guarded.sql, caps);
-      const wasCutOff = route.wire.overflowed;
-      const warnings = wasCutOff
-        ? []
-        : [...(await this.serverWarnings(sql)), ...zoneWarnings(clock, guarded)];
       const reading = {
         roundsQuotients: roundsQuotients(guarded),
         offsetAt: (time: string) => clock.offsetAt(time),
       };
+      const { fields, rows } = await this.receive(guarded.sql, caps, reading);
+      const wasCutOff = route.wire.overflowed;
+      const warnings = wasCutOff
+        ? []
+        : [...(await this.serverWarnings(sql)), ...zoneWarnings(clock, guarded)];
       const bytes = rows.flat().reduce((sum, cell) => sum + (cell?.length ?? 0), 0);
       return { bytes, warnings, read: () => toRows({ fields, rows }, caps, reading, wasCutOff) };
     } catch (error) {
@@ -116,9 +116,12 @@ export class MysqlSession implements SourceSession {
   }
 
   /** Past the byte cap the wire is cut, and the rows so far are the result. */
-  private receive(sql: string, caps: Caps): Promise<Received> {
+  private receive(sql: string, caps: Caps, reading: ValueReading): Promise<Received> {
     const { client, route } = this.connection;
     const received: Received = { fields: [], rows: [] };
+    let take = (row: Cells): void => {
+      if (received.rows.length <= caps.rows) received.rows.push(row);
+    };
     return new Promise((resolve, reject) => {
       const fail = (error: Error): void => {
         client.off('error', fail);
@@ -129,8 +132,11 @@ export class MysqlSession implements SourceSession {
       client.on('error', fail);
       client
         .query({ sql, rowsAsArray: true, typeCast: false })
-        .on('fields', (fields: unknown) => (received.fields = fields as FieldPacket[]))
-        .on('result', (row: unknown) => received.rows.length <= caps.rows && received.rows.push(row as Cells))
+        .on('fields', (fields: unknown) => {
+          received.fields = fields as FieldPacket[];
+          if (caps.sink) take = mysqlRows(caps.sink, received.fields, reading);
+        })
+        .on('result', (row: unknown) => take(row as Cells))
         .on('error', fail)
         .on('end', () => {
           client.off('error', fail);

@@ -1,5 +1,7 @@
-import { jsonNumber, jsonValues } from '@toolyard/tables';
+import { jsonOf } from '@toolyard/platform';
+import { type ExportColumn, jsonNumber, jsonValues } from '@toolyard/tables';
 import type { FieldPacket } from 'mysql2';
+import type { RowSink } from '../../exports/whole-result.js';
 
 /** Decimal places that a division adds. With the server's default of 4, 1 / 30000 is 0. */
 export const DIVISION_PLACES = 16;
@@ -50,6 +52,39 @@ export function readerOf(field: FieldPacket, reading: ValueReading): (cell: Buff
       : (cell) => jsonNumber(String(BigInt(`0x0${cell.toString('hex')}`)));
   if (type === JSON_TYPE || field.extendedFormat === 'json') return fromText(jsonOrText);
   return characterSet === BINARY_CHARSET ? (cell) => `0x${cell.toString('hex')}` : asText;
+}
+
+/** Opens the sink, and gives what passes a row on to it. */
+export function mysqlRows(
+  sink: RowSink,
+  fields: FieldPacket[],
+  reading: ValueReading,
+): (cells: (Buffer | null)[]) => void {
+  const columns = fields.map((field) => ({ name: field.name, ...exportedAs(field, reading) }));
+  const spellings = fields.map((field, at): ((cell: Buffer) => string) => {
+    if (columns[at]?.type !== 'text' && field.columnType !== BIT) return (cell) => cell.toString();
+    const read = readerOf(field, reading);
+    return (cell) => {
+      const value = read(cell);
+      return typeof value === 'string' ? value : jsonOf(value);
+    };
+  });
+  sink.open(columns);
+  return (cells) => sink.add(cells.map((cell, at) => (cell && spellings[at]?.(cell)) ?? null));
+}
+
+function exportedAs(field: FieldPacket, reading: ValueReading): Omit<ExportColumn, 'name'> {
+  const { columnType: type = -1, decimals } = field;
+  const isPadded = Number(field.flags) & ZEROFILL_FLAG && type !== YEAR;
+  if (type === BIT || (INTEGERS.has(type) && !isPadded)) return { type: 'integer' };
+  if (FLOATS.has(type)) return { type: 'numeric', digits: 'rounded' };
+  if (DECIMALS.has(type))
+    return {
+      type: 'numeric',
+      digits: reading.roundsQuotients && decimals >= DIVISION_PLACES ? 'rounded' : 'exact',
+    };
+  if (type === DATE) return { type: 'date' };
+  return { type: type === DATETIME ? 'timestamp' : 'text' };
 }
 
 function isoClock(text: string): string {
