@@ -38,6 +38,6 @@ it('is in no built file that a role loads as it starts', () => {
       else packages.push(path);
     }
   }
-  expect(packages).toContain('bullmq');
+  expect(packages).toContain('pg');
   expect(packages.join()).not.toContain('@opentelemetry');
 });

@@ -5,6 +5,8 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { z } from 'zod';
 import { Leases } from '../../libs/work/src/leases.js';
 import { OK, probeTool, reply, type Spine, startSpine } from './spine.js';
+import { Access, CONVERSATION } from '../../apps/gateway/src/access/access.js';
+import type { Caller } from '../../apps/gateway/src/access/authenticator.js';
 
 let spine: Spine;
 beforeAll(async () => {
@@ -151,14 +153,15 @@ test('turns that come together are held to the limit one by one', async () => {
   expect(outcomes).toMatchObject([{ status: 'fulfilled' }, { status: 'fulfilled' }, refused, refused]);
 });
 
-test("a turn can't start in another user's idle conversation", async () => {
+test("another user's conversation is refused with no wait for its lock", async () => {
   const theirs = await spine.accept();
   await spine.answer(theirs, 'Mine');
-  const intruder = { user_id: await spine.createUser(), conversation_id: theirs.conversation_id };
+  const intruder = { id: await spine.createUser() } as Caller;
+  const access = new Access(spine.app.get(Database));
   const holder = await spine.app.get(Database).connect();
   await holder.query('BEGIN');
   await holder.query('SELECT FROM conversations WHERE id = $1 FOR UPDATE', [theirs.conversation_id]);
-  await expect(spine.accept({}, intruder)).rejects.toMatchObject({ status: 404 });
+  await expect(access.require(intruder, 'ask', [CONVERSATION, theirs.conversation_id])).rejects.toMatchObject({ status: 404 });
   await holder.query('COMMIT');
   await holder.end();
 });

@@ -34,13 +34,18 @@ const FORGET_TABLES = statement(
 
 /** Here and not in a migration, because a dump keeps no database privileges. */
 const CLOSE_DATABASE = `
-  DO $$ BEGIN
+  DO $$ DECLARE definer regprocedure; BEGIN
     IF has_database_privilege('public', current_database(), 'TEMP')
       OR NOT has_schema_privilege('public', 'tenant_api', 'USAGE')
     THEN
       ${LOCK_PRIVILEGES};
       EXECUTE format('REVOKE TEMP ON DATABASE %I FROM PUBLIC', current_database());
       EXECUTE format('REVOKE ALL ON SCHEMA %I FROM PUBLIC', current_schema());
+      FOR definer IN SELECT oid FROM pg_proc WHERE prosecdef AND pg_has_role(proowner, 'USAGE')
+        AND pronamespace = quote_ident(current_schema())::regnamespace
+      LOOP
+        EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', definer);
+      END LOOP;
       GRANT USAGE ON SCHEMA tenant_api, short_lengths TO PUBLIC;
     END IF;
   END $$`;

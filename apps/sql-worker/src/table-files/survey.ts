@@ -171,7 +171,8 @@ export class Survey {
 
     const totals = judged.filter(({ verdict }) => verdict === 'total' || verdict === 'subtotal');
     const rows = [...this.sample, ...totals.map(({ row }) => row)].sort((a, b) => a.line - b.line);
-    const closing = invoiceLines(rows, ({ line }) => this.isSkipped.has(line), marks);
+    const labelled = new Set(judged.map(({ row }) => row.line));
+    const closing = invoiceLines(rows, ({ line }) => this.isSkipped.has(line), ({ line }) => labelled.has(line), marks);
     this.withdraw(closing);
     // Their labels may have stood in a column of numbers.
     if (closing.length > 0) {

@@ -28,8 +28,8 @@ interface Group {
   members: Member[];
   /** The rows of data that have those keys. */
   details: Tally;
-  /** Those of them that have a NULL for another key. */
-  nullDetails: Tally;
+  /** Those of them that have a NULL for another key, by that key. */
+  nullDetails: Map<number, Tally>;
 }
 
 interface Level {
@@ -108,10 +108,15 @@ export class RollupCheck {
       const data = [...level.groups.values()]
         .flatMap(({ members }) => members)
         .filter(({ row }) => !totals.has(row));
+      const nullKeys = keys.filter((index) => !level.columns.includes(index));
       for (const { row, figures } of data) {
         for (const { details, nullDetails } of groupsOf(row, coarser)) {
           details.addRow(figures);
-          nullDetails.addRow(figures);
+          for (const key of nullKeys) {
+            const tally = nullDetails.get(key) ?? new Tally(figures.length);
+            tally.addRow(figures);
+            nullDetails.set(key, tally);
+          }
         }
       }
       const code = level.columns.length > 0 ? ('subtotal' as const) : ('total' as const);
@@ -145,7 +150,7 @@ function levelsOf(rows: Iterable<Row>, keys: number[], figuresOf: (row: Row) => 
     const group = level.groups.get(keyOf(row, columns)) ?? {
       members: [],
       details: new Tally(figures.length),
-      nullDetails: new Tally(figures.length),
+      nullDetails: new Map<number, Tally>(),
     };
     levels.set(columns.join(), level);
     level.groups.set(keyOf(row, columns), group);
@@ -183,8 +188,10 @@ function totalsIn(group: Group, column: number): Match[] {
       const terms = withRows(details, data);
       if (!isSumOf(total.figures[column], terms, column)) continue;
       if (!subtotal) return [{ ...total, terms, group }];
-      const nullTerms = withRows(nullDetails, data);
-      if (!isSumOf(subtotal.figures[column], nullTerms, column)) continue;
+      const nullTerms = [...nullDetails.values(), new Tally(total.figures.length)]
+        .map((tally) => withRows(tally, data))
+        .find((tally) => isSumOf(subtotal.figures[column], tally, column));
+      if (!nullTerms) continue;
       return [
         { ...total, terms, group },
         { ...subtotal, terms: nullTerms, group },

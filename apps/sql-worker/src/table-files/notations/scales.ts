@@ -3,7 +3,7 @@ import { anyOf, tableOf, wordsOf } from './vocabulary.js';
 const POWERS = tableOf('scaleNotes');
 /** Not in an amount such as `100万元` or `10'000`, nor in other words: `in Europe`, `thousands of orders`. */
 const SCALE_NOTE = new RegExp(
-  `(?<![\\d十百千万萬])(?<!\\d (?=\\p{Script=Han}))(?<![a-z](?=\\w))${anyOf(POWERS.keys())}(?![a-z\\d]|[,. ]0|(?<!in \\w+) of (?!dollars|euros|pounds|us))`,
+  `(?<![\\d一二两三四五六七八九十百千万萬])(?<!\\d (?=\\p{Script=Han}))(?<![a-z](?=\\w))${anyOf(POWERS.keys())}(?![a-z\\d]|[,. ]0|(?<!in \\w+) of (?!dollars|euros|pounds|us))`,
   'gu',
 );
 const UNIT_NOTE = new RegExp(anyOf(wordsOf('unitNotes')), 'i');
