@@ -75,7 +75,7 @@ export class Exporter {
       throw new SqlFailure('table_not_found', 'The uploaded tables that it read have been deleted.');
 
     const sink = new WholeResult();
-    const { MAX_EXPORT_MB } = this.settings.env;
+    const MAX_EXPORT_MB = this.settings.env.MAX_TABLE_FILE_MB;
     const rows = format === 'xlsx' ? MAX_SHEET_ROWS : ANY_ROWS;
     const { cutBy } = await source.query(call.sql, { rows, bytes: MAX_EXPORT_MB * 1_000_000, sink });
     if (cutBy) {
