@@ -6,6 +6,7 @@ import { useText } from '../text/index.js';
 import { lookup } from '../text/lookup.js';
 import { Field, linesOf } from '../ui/Field.js';
 import { FormDialog } from '../ui/FormDialog.js';
+import { Select } from '../ui/Select.js';
 import { type Option, Subset } from '../ui/Subset.js';
 import { useEdits } from '../ui/use-edits.js';
 
@@ -65,19 +66,13 @@ export function AgentDialog({ agent, onClose }: { agent?: Agent; onClose: () => 
         value={values.starters}
         onChange={edit('starters')}
       />
-      <label className="field">
-        <span>{t.chat.model}</span>
-        <select
-          className="input"
-          value={values.model ?? ''}
-          onChange={({ target }) => edit('model')(target.value || null)}
-        >
-          <option value="">{t.agents.anyModel}</option>
-          {[...models].map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </select>
-      </label>
+      <Select
+        label={t.chat.model}
+        none={t.agents.anyModel}
+        names={models}
+        value={values.model ?? ''}
+        onChange={(name) => edit('model')(name || null)}
+      />
       <Subset
         label={t.tools.title}
         allHint={t.agents.allTools}

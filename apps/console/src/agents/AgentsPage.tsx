@@ -79,10 +79,16 @@ function Card({ agent, onEdit }: { agent: Agent; onEdit: (() => void) | undefine
         </p>
       )}
       <Facts
-        rows={scope.map(([label, names]) => [
-          label,
-          names === null ? t.subset.all : names && (names.join(', ') || t.agents.nothing),
-        ])}
+        rows={[
+          ...scope.map(
+            ([label, names]) =>
+              [
+                label,
+                names === null ? t.subset.all : names && (names.join(', ') || t.agents.nothing),
+              ] as const,
+          ),
+          [t.agents.starters, agent.starters.join('\n')],
+        ]}
       />
     </section>
   );

@@ -19,6 +19,8 @@ const SourcesPage = lazy(() => import('../sources/SourcesPage.js'));
 const SourcePage = lazy(() => import('../sources/SourcePage.js'));
 const TermsPage = lazy(() => import('../terms/TermsPage.js'));
 const AgentsPage = lazy(() => import('../agents/AgentsPage.js'));
+const QueriesPage = lazy(() => import('../queries/QueriesPage.js'));
+const QualityPage = lazy(() => import('./QualityPage.js'));
 const MembersPage = lazy(() => import('../workspaces/MembersPage.js'));
 const ToolsPage = lazy(() => import('../tools/ToolsPage.js'));
 
@@ -69,6 +71,10 @@ function pageOf(current: Route): ReactNode {
       return <TermsPage />;
     case 'agents':
       return <AgentsPage />;
+    case 'queries':
+      return <QueriesPage />;
+    case 'quality':
+      return <QualityPage {...current} />;
     case 'members':
       return <MembersPage />;
     case 'tools':

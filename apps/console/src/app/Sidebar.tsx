@@ -1,11 +1,23 @@
 import './sidebar.css';
-import { BookA, Bot, Database, LibraryBig, LogOut, SquarePen, Table2, Users, Wrench } from 'lucide-react';
+import {
+  BadgeCheck,
+  BookA,
+  Bot,
+  Database,
+  Gauge,
+  LibraryBig,
+  LogOut,
+  SquarePen,
+  Table2,
+  Users,
+  Wrench,
+} from 'lucide-react';
 import type { MouseEvent, ReactNode } from 'react';
 import { signOut } from '../state/identity.js';
 import { useMe } from '../state/queries.js';
 import { links, route } from '../state/route.js';
 import { useStore } from '../state/store.js';
-import { useWorkspace } from '../state/workspace.js';
+import { useMay, useWorkspace } from '../state/workspace.js';
 import { useText } from '../text/index.js';
 import { IconButton } from '../ui/IconButton.js';
 import { Switcher } from '../workspaces/Switcher.js';
@@ -23,31 +35,42 @@ export function Sidebar(): ReactNode {
   const current = useStore(route);
   const { data: me } = useMe();
   const { personal } = useWorkspace();
-  const places = [
-    { page: 'new', icon: SquarePen, label: t.nav.newChat },
-    { page: 'tables', icon: Table2, label: t.tables.title },
-    { page: 'sources', icon: Database, label: t.sources.title },
-    { page: 'libraries', icon: LibraryBig, label: t.libraries.title },
-    { page: 'terms', icon: BookA, label: t.terms.title },
-    { page: 'agents', icon: Bot, label: t.agents.title },
-    { page: 'tools', icon: Wrench, label: t.tools.title },
-    ...(personal ? [] : [{ page: 'members', icon: Users, label: t.members.title } as const]),
+  const reviews = useMay('feedback.review');
+  const groups = [
+    [
+      { page: 'new', icon: SquarePen, label: t.nav.newChat },
+      { page: 'queries', icon: BadgeCheck, label: t.queries.title },
+    ],
+    [
+      { page: 'tables', icon: Table2, label: t.tables.title },
+      { page: 'sources', icon: Database, label: t.sources.title },
+      { page: 'libraries', icon: LibraryBig, label: t.libraries.title },
+      { page: 'terms', icon: BookA, label: t.terms.title },
+    ],
+    [
+      { page: 'agents', icon: Bot, label: t.agents.title },
+      { page: 'tools', icon: Wrench, label: t.tools.title },
+      ...(reviews ? [{ page: 'quality', icon: Gauge, label: t.quality.title } as const] : []),
+      ...(personal ? [] : [{ page: 'members', icon: Users, label: t.members.title } as const]),
+    ],
   ] as const;
 
   return (
     <nav className="sidebar" aria-label={t.nav.label} onClick={closeDrawerOnLink}>
       <Switcher />
       <div className="places">
-        <ul>
-          {places.map(({ page, icon: Icon, label }) => (
-            <li key={page} className="nav-item">
-              <a href={links[page]} aria-current={current.page === page ? 'page' : undefined}>
-                <Icon />
-                {label}
-              </a>
-            </li>
-          ))}
-        </ul>
+        {groups.map((places) => (
+          <ul key={places[0].page}>
+            {places.map(({ page, icon: Icon, label }) => (
+              <li key={page} className="nav-item">
+                <a href={links[page]} aria-current={current.page === page ? 'page' : undefined}>
+                  <Icon />
+                  {label}
+                </a>
+              </li>
+            ))}
+          </ul>
+        ))}
         <ConversationList currentId={current.page === 'conversation' ? current.id : undefined} />
       </div>
       <div className="account">

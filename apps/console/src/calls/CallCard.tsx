@@ -4,6 +4,8 @@ import { ChevronRight } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import { cellText } from '../data/cells.js';
 import { Code } from '../data/Code.js';
+import { SqlActions } from '../sql/SqlActions.js';
+import { Hints } from '../sql/SqlResult.js';
 import { useText } from '../text/index.js';
 import { lookup } from '../text/lookup.js';
 import { ToolIcon } from '../tools/ToolIcon.js';
@@ -13,19 +15,22 @@ import { Notice } from '../ui/feedback.js';
 import { Approval } from './Approval.js';
 import { CallStatus } from './CallStatus.js';
 import { kindOf } from './kinds.js';
-import type { CallProps } from './props.js';
-import { results } from './schemas.js';
+import type { Asked, CallProps } from './props.js';
 
-export default memo(function CallCard({ turnId, ...props }: CallProps & { turnId: string }): ReactNode {
+export default memo(function CallCard({
+  turnId,
+  question,
+  isFollowUp,
+  ...props
+}: CallProps & Asked & { turnId: string }): ReactNode {
   const t = useText();
   const { call } = props;
   const kind = kindOf(call.tool_name);
   const [toggled, setToggled] = useState<boolean>();
   const awaiting = call.status === 'awaiting_approval';
-  const open = toggled ?? (awaiting || call.status === 'failed' || !!kind.open);
+  const open = toggled ?? (awaiting || call.status === 'failed' || !!kind.open || !!props.origin);
   const { sql } = call.arguments;
   const source = kind.hasSource && (call.result?.source ?? call.arguments.source);
-  const hints = results.hints.safeParse(call.result).data?.hints;
   const subject =
     (kind.subject && call.arguments[kind.subject]) || (open ? '' : (sql ?? call.result?.message));
 
@@ -54,17 +59,21 @@ export default memo(function CallCard({ turnId, ...props }: CallProps & { turnId
         </div>
       )}
       {open && (
-        <div className="call-body">
+        <div className="call-body parts">
           {typeof sql === 'string' && <Code text={sql} language="sql" />}
+          {typeof sql === 'string' && kind.isQuery && hasEnded(call) && (
+            <SqlActions
+              statement={{ sql, source: typeof source === 'string' ? source : null }}
+              succeeded={call.status === 'completed'}
+              question={question}
+              isFollowUp={isFollowUp}
+            />
+          )}
           <Boundary>
             <kind.Result {...props} />
           </Boundary>
           {call.result?.status === 'error' && <Problem call={call} result={call.result} />}
-          {hints && (
-            <Notice tone="warning">
-              <Explanation error={{ code: 'query_hints', message: hints.join('\n') }} />
-            </Notice>
-          )}
+          <Hints result={call.result} />
           {awaiting && <Approval call={call} turnId={turnId} />}
         </div>
       )}

@@ -23,14 +23,16 @@ interface Kind {
   subject?: string;
   /** It may read a connected database, which its `source` then names. */
   hasSource?: boolean;
+  /** Its `sql` only reads, so it can be edited, run again and verified. */
+  isQuery?: boolean;
 }
 
 const KINDS: Record<string, Kind> = {
   inspect_tables: { Result: TablesResult, subject: 'keyword', hasSource: true },
   inspect_table_schema: { Result: SchemaResult, subject: 'table_name', hasSource: true },
-  execute_sql: { Result: RowsResult, open: true, hasSource: true },
+  execute_sql: { Result: RowsResult, open: true, hasSource: true, isQuery: true },
   modify_user_data: { Result: WriteResult, open: true, subject: 'table_name' },
-  recommend_chart: { Result: ChartResult, open: true, hasSource: true },
+  recommend_chart: { Result: ChartResult, open: true, hasSource: true, isQuery: true },
   generate_mindmap: { Result: MindmapResult, open: true },
   query_knowledge_graph: { Result: PassagesResult, subject: 'query' },
   generate_image: { Result: ImageResult, open: true, subject: 'user_prompt' },

@@ -1,10 +1,10 @@
 import { ArrowUpRight } from 'lucide-react';
 import { lazy, type ReactNode } from 'react';
 import { Code } from '../data/Code.js';
-import { Grid } from '../data/Grid.js';
 import { PassageView } from '../data/PassageView.js';
 import { ExternalLink } from '../markdown/ExternalLink.js';
 import { ownImage } from '../markdown/urls.js';
+import { SqlRows } from '../sql/SqlResult.js';
 import { links } from '../state/route.js';
 import { useText } from '../text/index.js';
 import { cellText } from '../data/cells.js';
@@ -45,7 +45,7 @@ export function TablesResult({ call }: CallProps): ReactNode {
         <li key={index}>
           <strong>{table.display_name}</strong>
           <span className="grow truncate muted">{table.description}</span>
-          <span className="muted">{t.common.rows(table.row_count)}</span>
+          {table.row_count !== null && <span className="muted">{t.common.rows(table.row_count)}</span>}
         </li>
       ))}
     </ul>
@@ -66,10 +66,8 @@ export function SchemaResult({ call }: CallProps): ReactNode {
   );
 }
 
-export function RowsResult({ call }: CallProps): ReactNode {
-  const t = useText();
-  const { data } = results.rows.safeParse(call.result);
-  return data && <Grid {...data} note={data.truncated ? t.grid.truncated : undefined} />;
+export function RowsResult({ call, origin }: CallProps): ReactNode {
+  return <SqlRows callId={call.id} result={call.result} marked={origin?.cell} />;
 }
 
 export function ChartResult({ call }: CallProps): ReactNode {

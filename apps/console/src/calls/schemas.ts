@@ -1,13 +1,23 @@
 import './jitless.js';
-import { Chart, Passage, Rows, Table, WritePreview } from '@toolyard/contracts';
+import { Chart, Passage, Rows, WritePreview } from '@toolyard/contracts';
 import { z } from 'zod';
 
 /** The parts of the built-in tools' results that their cards show. */
 export const results = {
   tables: z.object({
-    tables: z.array(Table.pick({ display_name: true, description: true, row_count: true })),
+    tables: z.array(
+      z.object({
+        display_name: z.string(),
+        description: z.string().nullish(),
+        row_count: z.number().nullable(),
+      }),
+    ),
   }),
-  schema: z.object({ table: Table }),
+  schema: z.object({
+    table: z.object({
+      columns: z.array(z.object({ name: z.string(), type: z.string(), comment: z.string().nullish() })),
+    }),
+  }),
   rows: Rows.extend({ truncated: z.boolean() }),
   hints: z.object({ hints: z.array(z.string()).min(1) }),
   write: z.object({

@@ -10,13 +10,13 @@ const ToldList = lazy(() => import('./ToldList.js'));
 export function Told({ turn }: { turn: TurnState }): ReactNode {
   const t = useText();
   const [open, setOpen] = useState(false);
-  const { tables, terms } = turn.context;
-  if (tables.length + terms.length === 0) return null;
+  const { tables, terms, queries } = turn.context;
+  if (tables.length + terms.length + queries.length === 0) return null;
   return (
     <details className="reasoning told" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary className="row">
         <BookOpenText />
-        {t.told.summary(tables.length, terms.length)}
+        {t.told.summary(tables.length, terms.length, queries.length)}
         <ChevronRight className="chevron" />
       </summary>
       {open && (

@@ -1,9 +1,10 @@
 import type { TurnState } from '@toolyard/client';
 import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Thumbs } from '../feedback/Thumbs.js';
 import { useAction } from '../state/actions.js';
 import { api } from '../state/session.js';
-import { elapsedMs, formatDuration } from '../text/format.js';
+import { elapsedMs, formatDuration, totalTokens } from '../text/format.js';
 import { useText } from '../text/index.js';
 import { CopyButton } from '../ui/CopyButton.js';
 import { Explanation } from '../ui/Explanation.js';
@@ -37,7 +38,7 @@ export function TurnEnding({ thread, turn, canRetry }: Props): ReactNode {
   }
 
   const elapsed = elapsedMs(turn);
-  const tokens = turn.usage.prompt_tokens + turn.usage.completion_tokens;
+  const tokens = totalTokens(turn.usage);
   const facts = [
     turn.status === 'cancelled' && t.chat.stopped,
     elapsed !== undefined && formatDuration(elapsed),
@@ -49,7 +50,8 @@ export function TurnEnding({ thread, turn, canRetry }: Props): ReactNode {
       {turn.stop_reason === 'max_rounds' && <Notice tone="warning">{t.chat.maxRounds}</Notice>}
       <div className="turn-facts">
         {turn.answer && <CopyButton text={turn.answer} label={t.chat.copyAnswer} />}
-        {facts.filter(Boolean).join(' · ')}
+        {turn.answer && <Thumbs thread={thread} turn={turn} />}
+        <span>{facts.filter(Boolean).join(' · ')}</span>
       </div>
     </>
   );

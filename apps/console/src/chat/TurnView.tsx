@@ -1,6 +1,7 @@
 import { hasEnded, type TurnState } from '@toolyard/client';
 import { Bot, Brain, ChevronRight } from 'lucide-react';
 import { Fragment, lazy, memo, type ReactNode } from 'react';
+import { Figures, Untraced } from '../figures/Figures.js';
 import { Markdown } from '../markdown/Markdown.js';
 import { useText } from '../text/index.js';
 import { Boundary } from '../ui/Boundary.js';
@@ -36,15 +37,26 @@ export const TurnView = memo(function TurnView({ thread, turn, isLatest }: Props
         {turn.rounds.map((round) => {
           const calls = turn.tool_calls.filter((call) => call.round === round.round);
           const thinking = working && round === turn.rounds.at(-1) && !round.text && calls.length === 0;
+          const isAnswer = round === turn.rounds.at(-1) && round.text === turn.answer;
           return (
             <Fragment key={round.round}>
               {round.reasoning.trim() && <Reasoning text={round.reasoning} thinking={thinking} />}
-              {round.text.trim() && <Markdown text={round.text} />}
+              {round.text.trim() && (
+                <Figures thread={thread}>
+                  <Markdown text={round.text} figures={isAnswer ? turn.figures : undefined} />
+                </Figures>
+              )}
               {calls.length > 0 && (
                 <div className="calls">
                   {calls.map((call) => (
                     <Boundary key={call.id}>
-                      <CallCard call={call} turnId={turn.id} conversationId={thread.id} />
+                      <CallCard
+                        call={call}
+                        turnId={turn.id}
+                        conversationId={thread.id}
+                        question={turn.query}
+                        isFollowUp={thread.isFollowUp(turn)}
+                      />
                     </Boundary>
                   ))}
                 </div>
@@ -52,6 +64,7 @@ export const TurnView = memo(function TurnView({ thread, turn, isLatest }: Props
             </Fragment>
           );
         })}
+        <Untraced figures={turn.figures} />
         <Sources answer={turn.answer} />
       </Citations>
       <Told turn={turn} />

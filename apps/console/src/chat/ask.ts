@@ -1,5 +1,5 @@
 import type { AskOptions, ModelChoice, TurnState } from '@toolyard/client';
-import { model } from '../state/preferences.js';
+import { model, timezone } from '../state/preferences.js';
 import { refresh } from '../state/queries.js';
 import { api } from '../state/session.js';
 import { enterConversation } from './new-conversation.js';
@@ -18,7 +18,7 @@ export function isWorking({ status }: TurnState): boolean {
 export async function ask(thread: Thread | undefined, query: string, options: AskOptions): Promise<void> {
   const { state } = await api.ask(query, {
     conversation_id: thread?.id,
-    timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    timezone: timezone(),
     displays: ['chart', 'mindmap'],
     // `reject` lets a new question replace a turn that only awaits approval.
     on_busy: thread?.view.get().turns?.some(isWorking) ? 'enqueue' : 'reject',

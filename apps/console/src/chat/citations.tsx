@@ -69,6 +69,15 @@ export function Citations({ holder, question, citations, children }: Props): Rea
   );
 }
 
+/** Opens the passage of this number, at what was said up to `element`. */
+export function useOpenCitation(): (n: number, element: Element) => void {
+  const { citations, open } = use(Context);
+  return (n, element) => {
+    const citation = citations.find((each) => each.n === n);
+    if (citation) open?.(citation, [element]);
+  };
+}
+
 export function CitedText({ text }: { text: string }): ReactNode {
   const t = useText();
   const { citations, open } = use(Context);

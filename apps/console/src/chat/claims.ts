@@ -1,13 +1,13 @@
 const SEPARATOR = '\0';
 
-/** What a citation's marker vouches for: the text of its quotation, row or paragraph, since the marker before it. */
+/** What a citation's marker or a figure stands for: the text of its quotation, row or paragraph, since the last marker. */
 export function claimBefore(marker: Element): string {
   const row = marker.closest('tr');
   const block = row ?? marker.closest('blockquote') ?? marker.closest('li, p, h2, h3');
   if (!block) return '';
   const range = document.createRange();
   range.selectNodeContents(block);
-  if (!row) range.setEndBefore(marker);
+  if (!row) range.setEndAfter(marker);
 
   const copy = range.cloneContents();
   for (const other of copy.querySelectorAll('.citation')) other.replaceWith(row ? '' : SEPARATOR);

@@ -69,6 +69,25 @@ export class Thread implements Holder {
     });
   }
 
+  /** The turn that made this call, which may be on a page that has yet to be read. */
+  async turnOfCall(callId: string): Promise<TurnState | null> {
+    for (;;) {
+      const turn = this.next.turns?.find(({ tool_calls }) => tool_calls.some(({ id }) => id === callId));
+      if (turn || !this.next.earlier) return turn ?? null;
+      await this.loadEarlier();
+    }
+  }
+
+  /** Whether another question came before this turn's. A retry asks the same one again. */
+  isFollowUp({ query }: TurnState): boolean {
+    return !!this.next.earlier || this.next.turns?.[0]?.query !== query;
+  }
+
+  setFeedback(turnId: string, feedback: TurnState['feedback']): void {
+    const turn = this.find(turnId);
+    if (turn) this.put({ ...turn, feedback });
+  }
+
   /** One at a time, since each goes on from where the last one stopped. */
   private catchUp(): Promise<void> {
     const { signal } = this;

@@ -4,7 +4,7 @@ import { CopyButton } from '../ui/CopyButton.js';
 const KEYWORDS =
   'select from where group order by having limit offset join left right inner outer full cross on using as and ' +
   'or not in is null like ilike between case when then else end distinct union all with over partition asc ' +
-  'desc nulls first last insert into values update set delete returning exists filter true false';
+  'desc nulls first last insert into values update set delete returning exists filter true false create grant to';
 
 /** Quoted names are matched only so that the words in them are passed over. */
 const SQL_TOKEN = new RegExp(
@@ -12,11 +12,18 @@ const SQL_TOKEN = new RegExp(
   'i',
 );
 
-export function Code({ text, language }: { text: string; language?: string }): ReactNode {
+interface Props {
+  text: string;
+  language?: string;
+  /** The same text with marks of its own, in place of the highlighting. */
+  children?: ReactNode;
+}
+
+export function Code({ text, language, children }: Props): ReactNode {
   return (
     <div className="code">
       <pre tabIndex={0}>
-        <code>{language?.toLowerCase() === 'sql' ? highlightSql(text) : text}</code>
+        <code>{children || (language?.toLowerCase() === 'sql' ? highlightSql(text) : text)}</code>
       </pre>
       <CopyButton text={text} />
     </div>

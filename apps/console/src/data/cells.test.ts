@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { decimalAligner, sortRows, toCsv } from './cells.js';
+import { decimalAligner, groupDigits, sortRows, toCsv } from './cells.js';
 
 const column = (...values: unknown[]) => values.map((value) => [value]);
 
@@ -55,5 +55,17 @@ it('writes CSV that a spreadsheet reads as text, numbers apart', () => {
     '"a\t=1+1"',
     '',
     '',
+  ]);
+});
+
+it('groups the digits of a large figure, and leaves years, codes and fractions alone', () => {
+  const values = [-1234567.123456, 12345, 2025, 0.123456, '100234', null];
+  expect(values.map(groupDigits)).toEqual([
+    '-1,234,567.123456',
+    '12,345',
+    '2025',
+    '0.123456',
+    '100234',
+    null,
   ]);
 });

@@ -37,6 +37,12 @@ export function decimalAligner(rows: Rows['rows'], column: number): (value: unkn
   };
 }
 
+/** 1,234,567.125, with every digit kept. A year stays 2025, and a text may be a code. */
+export function groupDigits(value: unknown): unknown {
+  if (typeof value !== 'number') return value;
+  return cellText(value).replace(/(?<=^-?)\d{5,}/, (whole) => BigInt(whole).toLocaleString('en'));
+}
+
 export interface Sort {
   column: number;
   direction: 'ascending' | 'descending';

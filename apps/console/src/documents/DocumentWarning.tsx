@@ -9,12 +9,19 @@ import { useDocuments } from './holder.js';
 const PAGE_SENTENCES = [
   ['skipped', /The pictures? on pages? ([\d–, ]+) (?:was|were) not read, because OCR is off\./],
   ['unread', /The pictures? on pages? ([\d–, ]+) could not be read, so any text in \w+ is missing\./],
-  ['unsure', /Pages? ([\d–, ]+) (?:was|were) hard to read: check \w+ figures against the original\./],
+  [
+    'garbled',
+    /Some words on pages? ([\d–, ]+) are missing, because their font does not say which letters it shows\./,
+  ],
+  [
+    'unsure',
+    /Pages? ([\d–, ]+) (?:was|were) hard to read: check \w+ figures(?: and names)? against the original\./,
+  ],
 ] as const;
 
 /** A warning has no code, so its wording is chosen by the worst that it says. */
 function codeOf(message: string): string {
-  if (/\b(could not be|was not|were not) read\b/.test(message) && /\bpages? \d/i.test(message))
+  if (/\b((could not be|was not|were not) read|are missing)\b/.test(message) && /\bpages? \d/i.test(message))
     return 'pages_unread';
   return message.includes('hard to read') ? 'pages_unsure' : 'document_warning';
 }

@@ -1,6 +1,7 @@
 import type { MarkedToken, Token } from 'marked';
 import { Fragment, type ReactNode } from 'react';
 import { CitedText } from '../chat/citations.js';
+import { FiguredText, InLink } from '../figures/FiguredText.js';
 import { ExternalLink } from './ExternalLink.js';
 import { decodeEntities, known } from './lex.js';
 import { ownImage } from './urls.js';
@@ -27,12 +28,16 @@ function render(token: MarkedToken): ReactNode {
       return token.tokens ? (
         <Inline tokens={token.tokens} />
       ) : (
-        <CitedText text={decodeEntities(token.text)} />
+        <FiguredText token={token} plain={(text) => <CitedText text={decodeEntities(text)} />} />
       );
     case 'escape':
       return token.text;
     case 'codespan':
-      return <code>{token.text}</code>;
+      return (
+        <code>
+          <FiguredText token={token} />
+        </code>
+      );
     case 'br':
       return <br />;
     case 'checkbox':
@@ -40,7 +45,9 @@ function render(token: MarkedToken): ReactNode {
     case 'link':
       return (
         <ExternalLink href={token.href}>
-          <Inline tokens={token.tokens} />
+          <InLink value>
+            <Inline tokens={token.tokens} />
+          </InLink>
         </ExternalLink>
       );
     case 'image': {
@@ -50,6 +57,6 @@ function render(token: MarkedToken): ReactNode {
     }
     default:
       // A table cell has no other way to break a line.
-      return /^<br\s*\/?>$/i.test(token.raw) ? <br /> : token.raw;
+      return /^<br\s*\/?>$/i.test(token.raw) ? <br /> : <FiguredText token={token} />;
   }
 }

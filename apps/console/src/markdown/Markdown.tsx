@@ -1,14 +1,26 @@
 import './markdown.css';
+import type { Figure } from '@toolyard/client';
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { memo, type ReactNode } from 'react';
 import { Code } from '../data/Code.js';
+import { FiguredText } from '../figures/FiguredText.js';
 import { Inline } from './Inline.js';
 import { itemNumbers, known, lex } from './lex.js';
+import { placeFigures, spansOf } from './place-figures.js';
 
-export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
+interface Props {
+  text: string;
+  /** With their offsets in `text`. */
+  figures?: Figure[];
+}
+
+export const Markdown = memo(function Markdown({ text, figures = [] }: Props): ReactNode {
+  const tokens = lex(text);
+  if (figures.length > 0) placeFigures(tokens, text, figures);
   return (
     <div className="markdown">
-      <Blocks tokens={lex(text)} />
+      {/* The figures come after the text, when its blocks would no longer be rendered again. */}
+      <Blocks key={figures.length} tokens={tokens} />
     </div>
   );
 });
@@ -27,13 +39,21 @@ function BlockContent({ token }: { token: MarkedToken }): ReactNode {
     case 'hr':
       return <hr />;
     case 'code':
-      return <Code text={token.text} language={token.lang} />;
+      return (
+        <Code text={token.text} language={token.lang}>
+          {spansOf(token).length > 0 && <FiguredText token={token} />}
+        </Code>
+      );
     case 'table':
       return <Table table={token} />;
     case 'list':
       return <List list={token} />;
     case 'html':
-      return <p>{token.raw}</p>;
+      return (
+        <p>
+          <FiguredText token={token} />
+        </p>
+      );
     case 'paragraph':
       return (
         <p>

@@ -20,3 +20,14 @@ export function useAction(): { busy: boolean; run: (action: () => Promise<unknow
   };
   return { busy: running > 0, run };
 }
+
+/** The same, but it gives the failure to be shown in place. Behind a dialog, a toast would be missed. */
+export function useAttempt(): ReturnType<typeof useAction> & { error: unknown } {
+  const { busy, run } = useAction();
+  const [error, setError] = useState<unknown>();
+  const attempt = (action: () => Promise<unknown>): void => {
+    setError(undefined);
+    run(() => action().catch(setError));
+  };
+  return { busy, error, run: attempt };
+}

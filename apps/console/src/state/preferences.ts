@@ -16,3 +16,8 @@ export const mode = savedStore('mode', (saved) => (saved === 'simple' ? 'simple'
 
 /** Empty for the server's default. */
 export const model = savedStore('model', (saved) => saved ?? '');
+
+/** For today's date and for SQL, so that a statement gives the same rows in a turn and by itself. */
+export function timezone(): string {
+  return Intl.DateTimeFormat().resolvedOptions().timeZone;
+}

@@ -11,6 +11,7 @@ import {
   type Term,
   type Tool,
   ToolyardError,
+  type VerifiedQuery,
   type Workspace,
 } from '@toolyard/client';
 import { useEffect } from 'react';
@@ -54,7 +55,7 @@ type Key = [Topic, ...unknown[]];
 export function useQuery<Data>(
   key: Key,
   read: () => Promise<Data>,
-  options?: typeof POLLED,
+  options?: { refreshInterval: number | ((data?: NoInfer<Data>) => number) },
 ): SWRResponse<Data, unknown> {
   const query = useSWR<Data, unknown>(key, read, options);
   useRefreshOn(key[0], query.mutate);
@@ -121,6 +122,10 @@ export function useSources(): SWRResponse<Source[], unknown> {
 
 export function useTerms(): SWRResponse<Term[], unknown> {
   return useAll(['terms'], (page) => api.terms.list(page));
+}
+
+export function useVerifiedQueries(): SWRResponse<VerifiedQuery[], unknown> {
+  return useAll(['queries'], (page) => api.queries.list(page));
 }
 
 /** The built-in tools in the order of their names' list, which follows their use; then any others. */

@@ -7,7 +7,14 @@ export type LibraryTab = (typeof LIBRARY_TABS)[number];
 export const TABS = ['chat', ...LIBRARY_TABS] as const;
 export type Tab = (typeof TABS)[number];
 
-const PLAIN_PAGES = ['agents', 'terms', 'tools', 'members'] as const;
+const PLAIN_PAGES = ['agents', 'terms', 'queries', 'tools', 'members'] as const;
+
+export interface QualityRoute {
+  page: 'quality';
+  tab: 'feedback' | 'evaluations';
+  /** The ids of the evaluations that are shown side by side. */
+  runs: string[];
+}
 
 export type Route =
   | { page: 'new' | (typeof PLAIN_PAGES)[number] }
@@ -15,6 +22,7 @@ export type Route =
   | { page: 'tables'; id?: string }
   | { page: 'libraries'; id?: string; tab: LibraryTab }
   | { page: 'sources'; id?: string; table?: string }
+  | QualityRoute
   | { page: 'invitation'; code: string };
 
 export const route = new Store<Route>({ page: 'new' });
@@ -26,8 +34,13 @@ export const links = {
   libraries: '#/libraries',
   terms: '#/terms',
   agents: '#/agents',
+  queries: '#/queries',
+  quality: '#/feedback',
+  feedback: '#/feedback',
+  evaluations: '#/evaluations',
   tools: '#/tools',
   members: '#/members',
+  runs: (ids: string[]) => `#/evaluations/${ids.join('/')}`,
   table: (id: string) => `#/tables/${id}`,
   source: (id: string, table?: string) => `#/sources/${id}${table ? `/${encodeURIComponent(table)}` : ''}`,
   library: (id: string, tab: LibraryTab = 'documents') =>
@@ -56,6 +69,8 @@ function parse(hash: string): Route {
   if (page === 'libraries')
     return { page, id, tab: LIBRARY_TABS.find((each) => each === part) ?? 'documents' };
   if (page === 'sources') return { page, id, table: part && decoded(part) };
+  if (page === 'feedback' || page === 'evaluations')
+    return { page: 'quality', tab: page, runs: [...new Set([id ?? '', part ?? ''])].filter(Boolean) };
   if (page === 'tables') return { page, id };
   return { page: PLAIN_PAGES.find((each) => each === page) ?? 'new' };
 }

@@ -14,6 +14,9 @@ const TOPICS = [
   'agents',
   'sources',
   'terms',
+  'queries',
+  'feedback',
+  'evaluations',
   'tools',
 ] as const;
 export type Topic = (typeof TOPICS)[number];

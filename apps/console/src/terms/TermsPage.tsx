@@ -8,11 +8,9 @@ import { api } from '../state/session.js';
 import { useMay } from '../state/workspace.js';
 import { useText } from '../text/index.js';
 import { DeleteButton } from '../ui/DeleteButton.js';
-import { Field, linesOf } from '../ui/Field.js';
-import { FormDialog } from '../ui/FormDialog.js';
 import { IconButton } from '../ui/IconButton.js';
 import { matches, SearchField } from '../ui/SearchField.js';
-import { useEdits } from '../ui/use-edits.js';
+import { TermDialog } from './TermDialog.js';
 
 export default function TermsPage(): ReactNode {
   const t = useText();
@@ -67,55 +65,5 @@ function Row({ term, onEdit }: { term: Term; onEdit: (() => void) | undefined })
       {onEdit && <IconButton icon={Pencil} label={t.common.editNamed(term.term)} onClick={onEdit} />}
       {onEdit && <DeleteButton name={term.term} warning={t.terms.deleteWarning} onDelete={remove} />}
     </li>
-  );
-}
-
-function TermDialog({ term, onClose }: { term?: Term; onClose: () => void }): ReactNode {
-  const t = useText();
-  const { values, changes, edit } = useEdits({
-    term: term?.term ?? '',
-    definition: term?.definition ?? '',
-    synonyms: term?.synonyms.join('\n') ?? '',
-  });
-  const save = async (): Promise<void> => {
-    // People also list them with commas, and such a line would match no question.
-    const synonyms =
-      changes.synonyms === undefined ? undefined : linesOf(changes.synonyms.replaceAll(/[,，、;；]/g, '\n'));
-    await (term
-      ? api.terms.update(term.id, { ...changes, synonyms })
-      : api.terms.create({ ...values, synonyms }));
-    refresh('terms');
-  };
-
-  return (
-    <FormDialog
-      title={term ? t.common.editNamed(term.term) : t.terms.create}
-      action={term ? undefined : t.common.create}
-      disabled={!values.term.trim() || !values.definition.trim()}
-      onSubmit={save}
-      onClose={onClose}
-    >
-      <Field
-        label={t.terms.term}
-        placeholder={t.terms.example}
-        maxLength={200}
-        value={values.term}
-        onChange={edit('term')}
-      />
-      <Field
-        label={t.terms.definition}
-        hint={t.terms.definitionHint}
-        rows={4}
-        value={values.definition}
-        onChange={edit('definition')}
-      />
-      <Field
-        label={t.terms.synonyms}
-        hint={t.terms.synonymsHint}
-        rows={2}
-        value={values.synonyms}
-        onChange={edit('synonyms')}
-      />
-    </FormDialog>
   );
 }

@@ -21,3 +21,7 @@ export function elapsedMs(span: { created_at?: string; finished_at?: string | nu
   const { created_at, finished_at } = span;
   return created_at && finished_at ? Date.parse(finished_at) - Date.parse(created_at) : undefined;
 }
+
+export function totalTokens(usage: { prompt_tokens: number; completion_tokens: number }): number {
+  return usage.prompt_tokens + usage.completion_tokens;
+}

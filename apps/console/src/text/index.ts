@@ -7,8 +7,10 @@ import { notices as zhNotices } from './notices.zh.js';
 import * as agents from './topics/agents.js';
 import * as calls from './topics/calls.js';
 import * as chat from './topics/chat.js';
+import * as checks from './topics/checks.js';
 import * as documents from './topics/documents.js';
 import * as imports from './topics/imports.js';
+import * as quality from './topics/quality.js';
 import * as shell from './topics/shell.js';
 import * as sources from './topics/sources.js';
 import * as tables from './topics/tables.js';
@@ -27,6 +29,8 @@ const texts = {
     ...workspaces.en,
     ...agents.en,
     ...sources.en,
+    ...checks.en,
+    ...quality.en,
     errors: enErrors,
     notices: enNotices,
   },
@@ -41,6 +45,8 @@ const texts = {
     ...workspaces.zh,
     ...agents.zh,
     ...sources.zh,
+    ...checks.zh,
+    ...quality.zh,
     errors: zhErrors,
     notices: zhNotices,
   },

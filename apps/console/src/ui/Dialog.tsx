@@ -32,7 +32,8 @@ export function Dialog({ title, onClose, holdsInput, wide, children }: Props): R
       data-wide={wide}
       aria-labelledby={titleId}
       closedby={holdsInput ? 'closerequest' : 'any'}
-      onCancel={onClose}
+      // React also hands it the event of a dialog that was opened from this one.
+      onCancel={({ target, currentTarget }) => target === currentTarget && onClose()}
     >
       <h2 id={titleId}>{title}</h2>
       {children}

@@ -1,8 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { useText } from '../text/index.js';
 import { Dialog } from './Dialog.js';
-import { Explanation } from './Explanation.js';
-import { Notice, Spinner } from './feedback.js';
+import { Refusal, Spinner } from './feedback.js';
 
 interface Props {
   title: string;
@@ -16,6 +15,9 @@ interface Props {
   onClose: () => void;
   children: ReactNode;
 }
+
+/** In a tall form, the buttons stay in view while its end is out of it. */
+const reveal = (element: HTMLElement | null): void => element?.scrollIntoView({ block: 'nearest' });
 
 /** A form that the server may refuse. It then stays open, and gives the cause. */
 export function FormDialog({
@@ -45,11 +47,11 @@ export function FormDialog({
       >
         {children}
         {state.error !== undefined && (
-          <Notice tone="danger">
-            <Explanation error={state.error} />
-          </Notice>
+          <div ref={reveal}>
+            <Refusal error={state.error} />
+          </div>
         )}
-        <div className="row end">
+        <div className="row end form-buttons">
           <button type="button" className="button" onClick={onClose}>
             {t.common.cancel}
           </button>

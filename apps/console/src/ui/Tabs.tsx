@@ -1,7 +1,6 @@
 import './tabs.css';
 import type { ReactNode } from 'react';
-import type { Tab } from '../state/route.js';
-import { useText } from '../text/index.js';
+import { type Texts, useText } from '../text/index.js';
 
 interface Props<Name> {
   tabs: readonly Name[];
@@ -9,7 +8,7 @@ interface Props<Name> {
   linkOf: (tab: Name) => string;
 }
 
-export function Tabs<Name extends Tab>({ tabs, current, linkOf }: Props<Name>): ReactNode {
+export function Tabs<Name extends keyof Texts['tabs']>({ tabs, current, linkOf }: Props<Name>): ReactNode {
   const t = useText();
   return (
     <nav className="tabs" aria-label={t.tabs.label}>

@@ -24,6 +24,16 @@ export function Notice({ tone, action, children }: NoticeProps): ReactNode {
   );
 }
 
+/** Why something was not done, if there is an error. */
+export function Refusal({ error }: { error: unknown }): ReactNode {
+  if (!error) return null;
+  return (
+    <Notice tone="danger">
+      <Explanation error={error} />
+    </Notice>
+  );
+}
+
 interface EmptyProps {
   icon: LucideIcon;
   title: string;
@@ -82,7 +92,7 @@ export function ShowMore({ onClick }: { onClick: (() => void) | undefined }): Re
   const t = useText();
   if (!onClick) return null;
   return (
-    <button className="button quiet" onClick={onClick}>
+    <button type="button" className="button quiet" onClick={onClick}>
       {t.common.showMore}
     </button>
   );

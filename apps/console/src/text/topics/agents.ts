@@ -4,7 +4,7 @@ export const en = {
     lead: 'An agent is the assistant with your instructions, limited to the tools and data that you choose.',
     none: 'No agents yet',
     create: 'New agent',
-    nameHint: 'Programs and open chats that use the old name must change to the new one.',
+    nameHint: 'If you rename it, programs and open chats must change to the new name.',
     instructions: 'Instructions',
     example: 'You answer for the finance team. Give amounts in euros, and name the period.',
     starters: 'Starter questions',

@@ -53,7 +53,8 @@ export const en = {
   grid: {
     label: 'Rows',
     truncated: 'the result was cut here',
-    download: 'Download CSV',
+    download: (format: string) => `Download ${format}`,
+    downloadAll: (format: string) => `All rows as ${format}`,
   },
   chart: {
     type: 'Chart type',
@@ -114,7 +115,12 @@ export const zh: typeof en = {
     undone: '已撤销',
     restored: (n) => `已恢复 ${figure(n)} 行。`,
   },
-  grid: { label: '数据行', truncated: '结果已截断', download: '下载 CSV' },
+  grid: {
+    label: '数据行',
+    truncated: '结果已截断',
+    download: (format) => `下载 ${format}`,
+    downloadAll: (format) => `全部行（${format}）`,
+  },
   chart: {
     type: '图表类型',
     truncated: '图表已截断：结果过长，只包含前面的部分行。',

@@ -59,10 +59,17 @@ export const en = {
     unreadable: (n: number) => `${n} failed`,
   },
   told: {
-    summary: (tables: number, terms: number) =>
-      `The model was told of ${[tables && count(tables, 'table'), terms && count(terms, 'term')].filter(Boolean).join(' and ')}`,
+    summary: (tables: number, terms: number, queries: number) => {
+      const parts = [
+        tables && count(tables, 'table'),
+        terms && count(terms, 'term'),
+        queries && count(queries, 'verified query', 'verified queries'),
+      ];
+      return `The model was told of ${new Intl.ListFormat('en-GB').format(parts.filter((part) => part !== 0).map(String))}`;
+    },
     edited: 'Edited since this answer',
     deleted: 'A term that has since been deleted.',
+    deletedQuery: 'A verified query that has since been deleted.',
   },
 };
 
@@ -124,9 +131,10 @@ export const zh: typeof en = {
     unreadable: (n) => `${n} 份失败`,
   },
   told: {
-    summary: (tables, terms) =>
-      `已向模型说明 ${[tables && `${tables} 张表`, terms && `${terms} 个术语`].filter(Boolean).join('和 ')}`,
+    summary: (tables, terms, queries) =>
+      `已向模型说明 ${[tables && `${tables} 张表`, terms && `${terms} 个术语`, queries && `${queries} 条已验证查询`].filter(Boolean).join('、')}`,
     edited: '回答后已被修改',
     deleted: '一个已被删除的术语。',
+    deletedQuery: '一条已被删除的已验证查询。',
   },
 };

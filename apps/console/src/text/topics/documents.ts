@@ -1,7 +1,8 @@
 import { count, figure } from '../numbers.js';
 
 /** In English the server's own sentences stand. */
-const pageWarnings: Partial<Record<'skipped' | 'unread' | 'unsure', (pages: string) => string>> = {};
+const pageWarnings: Partial<Record<'skipped' | 'unread' | 'garbled' | 'unsure', (pages: string) => string>> =
+  {};
 
 export const en = {
   libraries: {
@@ -125,7 +126,8 @@ export const zh: typeof en = {
     pageWarnings: {
       skipped: (pages) => `OCR 已关闭，第 ${pages.replaceAll(', ', '、')} 页的图片未被识别。`,
       unread: (pages) => `第 ${pages.replaceAll(', ', '、')} 页的图片无法识别，其中的文字缺失。`,
-      unsure: (pages) => `第 ${pages.replaceAll(', ', '、')} 页不易辨认，请对照原件核对数字。`,
+      garbled: (pages) => `第 ${pages.replaceAll(', ', '、')} 页的字体没有说明对应的字符，部分文字缺失。`,
+      unsure: (pages) => `第 ${pages.replaceAll(', ', '、')} 页不易辨认，请对照原件核对数字和名称。`,
     },
     drop: '将文档拖放到此处',
     dropHint: '支持 PDF、Word、PowerPoint、ODT、HTML、Markdown、纯文本，以及 PDF、PNG 或 JPEG 扫描件。',

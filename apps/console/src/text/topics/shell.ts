@@ -62,7 +62,15 @@ export const en = {
     otherLanguage: '切换到中文',
     signOut: 'Sign out',
   },
-  tabs: { label: 'Views', chat: 'Chat', documents: 'Documents', mindmap: 'Mind map', graph: 'Graph' },
+  tabs: {
+    label: 'Views',
+    chat: 'Chat',
+    documents: 'Documents',
+    mindmap: 'Mind map',
+    graph: 'Graph',
+    feedback: 'Feedback',
+    evaluations: 'Evaluations',
+  },
 };
 
 export const zh: typeof en = {
@@ -127,5 +135,13 @@ export const zh: typeof en = {
     otherLanguage: 'Switch to English',
     signOut: '退出登录',
   },
-  tabs: { label: '视图', chat: '对话', documents: '文档', mindmap: '思维导图', graph: '知识图谱' },
+  tabs: {
+    label: '视图',
+    chat: '对话',
+    documents: '文档',
+    mindmap: '思维导图',
+    graph: '知识图谱',
+    feedback: '反馈',
+    evaluations: '评测',
+  },
 };

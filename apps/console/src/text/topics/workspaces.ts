@@ -35,7 +35,8 @@ export const en = {
     roles: { viewer: 'Viewer', editor: 'Editor', owner: 'Owner' },
     may: {
       viewer: 'Asks questions, reads and exports.',
-      editor: 'Asks, uploads and changes data, and edits libraries, terms and agents.',
+      editor:
+        'Asks, uploads and changes data, edits libraries, terms, agents and verified queries, and reviews feedback.',
       owner: 'Does all that an editor does, and manages members, sources and the workspace.',
     },
     changeRole: (name: string) => `Change the role of ${name}`,
@@ -114,7 +115,7 @@ export const zh: typeof en = {
     roles: { viewer: '查看者', editor: '编辑者', owner: '所有者' },
     may: {
       viewer: '可以提问、查看和导出。',
-      editor: '可以提问、上传和修改数据，编辑知识库、术语和智能体。',
+      editor: '可以提问、上传和修改数据，编辑知识库、术语、智能体和已验证查询，并审核反馈。',
       owner: '拥有编辑者的全部权限，并可管理成员、数据源和工作区。',
     },
     changeRole: (name) => `更改 ${name} 的角色`,
