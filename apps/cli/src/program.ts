@@ -4,6 +4,7 @@ import { version } from '../../../package.json';
 import type { AgentFieldOptions, AgentOptions } from './commands/agent.js';
 import type { AskOptions } from './commands/ask.js';
 import type { DeleteLibraryOptions, LibraryOptions } from './commands/library.js';
+import type { EvalOptions } from './commands/eval.js';
 import type { AddSourceOptions, SourceOptions } from './commands/source.js';
 import type { SyncOptions } from './commands/sync.js';
 import type { UploadOptions } from './commands/upload.js';
@@ -86,6 +87,18 @@ withTurns(program.command('ask'))
 withTurns(program.command('chat'))
   .description('hold a conversation')
   .action(async (options: AskOptions) => (await import('./commands/chat.js')).chat(options));
+
+withWorkspace(program.command('eval'))
+  .description('ask all verified questions, and fail if too few get the verified result')
+  .option('-a, --agent <name>', "one of the workspace's agents")
+  .option('-m, --model <name>', 'one of the configured models')
+  .addOption(
+    new Option('--threshold <share>', 'how many must pass, as 0.9 or 90%')
+      .argParser(parseShare)
+      .default(1, 'all'),
+  )
+  .option('--json', 'print the finished evaluation as one line of JSON')
+  .action(async (options: EvalOptions) => (await import('./commands/eval.js')).evaluate(options));
 
 withGateway(program.command('link'), 'TOOLYARD_KEY')
   .description('print a link that signs you in to the console, once')
@@ -337,4 +350,12 @@ function collect(text: string, earlier: string[] = []): string[] {
 function parseWhole(text: string): number {
   if (/^\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Expected a whole number.');
+}
+
+/** A number above 1 can only be a percentage. */
+function parseShare(text: string): number {
+  const [, digits, mark] = /^(\d*\.?\d+)\s*(%)?$/.exec(text.trim()) ?? [];
+  const number = Number(digits);
+  if (number <= 100) return mark || number > 1 ? number / 100 : number;
+  throw new InvalidArgumentError('Expected a share, such as 0.9 or 90%.');
 }

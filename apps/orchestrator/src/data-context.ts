@@ -23,7 +23,7 @@ export class DataContext {
     { turns, tools }: { turns: StoredTurn[]; tools: OfferedTool[] },
     model: Model,
   ): Promise<DescribeData | undefined> {
-    const { actor, source_ids, mode } = turn.plan;
+    const { actor, source_ids, mode, evaluated_query_id } = turn.plan;
     if (turn.data_revision === null || mode === 'simple') return undefined;
     const all = await this.data.at({ actor, sourceIds: source_ids }, turn.data_revision);
     // A description holds stored values, so it is only for a turn that could query them.
@@ -35,7 +35,14 @@ export class DataContext {
     const cosines =
       !turn.context && hasChoice ? await this.meanings.cosines(index, turn.query, signal) : undefined;
     return (promptTokens) =>
-      describeData(index, { turns, maxTables, promptTokens, cosines, chosen: turn.context });
+      describeData(index, {
+        turns,
+        maxTables,
+        promptTokens,
+        cosines,
+        chosen: turn.context,
+        withheldQueryId: evaluated_query_id,
+      });
   }
 }
 

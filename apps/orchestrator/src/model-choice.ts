@@ -19,6 +19,8 @@ export class ModelChoice implements OnModuleInit {
     const name = plan.model ?? this.models.default?.name ?? OFFLINE_MODEL;
     if (name === OFFLINE_MODEL && !this.models.default) return [new OfflinePlanner(holdings.documents)];
     const chain = this.models.withFallbacks(name);
+    // An evaluation would credit a fallback's answers to the model that it names.
+    if (plan.evaluated_query_id) return chain.slice(0, 1);
     // A fallback that has taken over keeps the turn, or each round would first wait out the same outage.
     const last = chain.findIndex((model) => model.name === rounds.at(-1)?.provider?.answered_by);
     return last > 0 ? [...chain.slice(last), ...chain.slice(0, last)] : chain;

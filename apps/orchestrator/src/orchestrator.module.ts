@@ -4,6 +4,8 @@ import { Models } from '@toolyard/llm';
 import { SweepsModule, TurnsModule } from '@toolyard/turns';
 import { consumeQueue } from '@toolyard/work';
 import { DataContext } from './data-context.js';
+import { EvaluationRecords } from './evaluations/evaluation-records.js';
+import { EvaluationWorker } from './evaluations/evaluation-worker.js';
 import { Meanings } from './meanings.js';
 import { ModelChoice } from './model-choice.js';
 import { RoundWorker } from './round-worker.js';
@@ -13,6 +15,15 @@ const ROUNDS_AT_ONCE = 1000;
 
 @Module({
   imports: [TurnsModule, SweepsModule, consumeQueue('turns', ROUNDS_AT_ONCE)],
-  providers: [Models, ModelChoice, WorkspaceData, Meanings, DataContext, RoundWorker],
+  providers: [
+    Models,
+    ModelChoice,
+    WorkspaceData,
+    Meanings,
+    DataContext,
+    RoundWorker,
+    EvaluationRecords,
+    EvaluationWorker,
+  ],
 })
 export class OrchestratorModule {}

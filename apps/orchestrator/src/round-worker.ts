@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { type Grant, NOT_A_MEMBER } from '@toolyard/access';
-import { citesBeyond, resolveCitations, type RoundInput, runRound } from '@toolyard/agent';
+import { citesBeyond, resolveCitations, type RoundInput, runRound, traceFigures } from '@toolyard/agent';
 import { Toolbox } from '@toolyard/catalog';
 import { type Failure, toolError, type ToolResult, type Usage } from '@toolyard/contracts';
 import { isModelFault, type Model, ModelError, ModelUnavailable, type NewCall } from '@toolyard/llm';
-import { logger, Settings, traceRound } from '@toolyard/platform';
+import { logger, Settings, storable, traceRound } from '@toolyard/platform';
 import { Database } from '@toolyard/store';
 import { Retries, type RoundClaim, Rounds, TokenBudget, type Transcript, TurnReader } from '@toolyard/turns';
 import { type Abandonment, ATTEMPTS, Postponed, type WorkHandler, WorkRunner } from '@toolyard/work';
 import { DataContext } from './data-context.js';
+import { groundsOf } from './grounds.js';
 import { modelRounds, modelTokens } from './metrics.js';
 import { ModelChoice } from './model-choice.js';
 import { OfflinePlanner } from './offline/offline-planner.js';
@@ -108,7 +109,10 @@ export class RoundWorker implements WorkHandler<Transcript> {
     const isFollowUp = turn.earlier.length > 0 && citesBeyond(text, turn.sources);
     const earlier = isFollowUp ? await this.reader.earlierSources(turn.id, turn.sources.length) : [];
     const citations = resolveCitations(text, [...turn.sources, ...earlier]);
-    return this.rounds.complete(claim, output.stream, reply, { stopReason, citations });
+    const figures = traceFigures(storable(text), () =>
+      groundsOf(turn, input, citations, outcome.data?.definitions ?? []),
+    );
+    return this.rounds.complete(claim, output.stream, reply, { stopReason, citations, figures });
   }
 
   private async recordFault(

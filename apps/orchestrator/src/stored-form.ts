@@ -31,12 +31,12 @@ export function turnsOf(transcript: Transcript): StoredTurn[] {
 }
 
 export function storedReply(model: Model, outcome: RoundOutcome): Reply {
-  const { text, reasoning, usage, providerData, promptLimit, context } = outcome;
+  const { text, reasoning, usage, providerData, promptLimit, data } = outcome;
   return {
     text,
     reasoning,
     usage,
-    context,
+    context: data?.context,
     provider: { ...providerData, answered_by: model.name, prompt_limit: promptLimit },
   };
 }

@@ -4,3 +4,4 @@ export * from './figures/trace.js';
 export * from './hindsight.js';
 export type { Repair, StoredTurn } from './history.js';
 export * from './round.js';
+export { dayIn } from './today.js';

@@ -1,4 +1,4 @@
-import type { Display, StopReason, TurnContext } from '@toolyard/contracts';
+import type { Display, StopReason } from '@toolyard/contracts';
 import type { Model } from '@toolyard/llm';
 import { cutEarlierResults } from './context-budget.js';
 import type { DataDescription } from './data/describe-data.js';
@@ -37,7 +37,7 @@ export interface RoundOutcome extends FittedReply {
   /** Null while the turn goes on with the reply's calls. */
   stopReason: StopReason | null;
   /** What the request described. */
-  context: TurnContext | undefined;
+  data: DataDescription | undefined;
 }
 
 /** Gets the model's next reply in a turn, and decides whether the turn ends with it. */
@@ -60,7 +60,7 @@ export async function runRound(
     exchanges: cutEarlierResults(repairHistory(turns, sink.repaired), resultTokens),
   };
   const fitted = await fittedReply(model, request, promptLimit, sink, signal);
-  const reply = { ...fitted, context: data?.context };
+  const reply = { ...fitted, data };
 
   if (mustAnswer) {
     const ending = reply.text.trim() ? '' : OUT_OF_ROUNDS;

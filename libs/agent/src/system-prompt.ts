@@ -1,6 +1,7 @@
 import type { Display } from '@toolyard/contracts';
-import { LRUCache } from 'lru-cache';
+import { CITING_TOOLS } from './citations.js';
 import type { DataDescription } from './data/describe-data.js';
+import { dayIn } from './today.js';
 
 export interface PromptFacts {
   now: Date;
@@ -74,7 +75,6 @@ function drawingWorkflow(displays: Display[] | undefined): Record<string, string
   return { recommend_chart: chart, generate_mindmap: `${WHEN_TO_MAP} ${mindmap}` };
 }
 
-const CITING_TOOLS = ['query_knowledge_graph', 'web_search'];
 const CITING =
   "Passages in tool results are numbered. After a statement that rests on one, cite it as [n]. Use only numbers given since the user's latest message.";
 
@@ -92,13 +92,14 @@ export function systemPrompt(facts: PromptFacts): string {
     ),
     ...(CITING_TOOLS.some((tool) => toolNames.includes(tool)) ? [CITING] : []),
   ];
+  const { weekday, date } = dayIn(now, timezone);
   const sections = [
     ROLE,
     toolNames.length > 0 && rules.map((rule) => `- ${rule}`).join('\n'),
     instructions,
     data?.standing,
     // What changes comes last, where it spoils the least of a provider's prompt cache.
-    `Today is ${today(now, timezone)}, in the user's time zone (${timezone}).`,
+    `Today is ${weekday}, ${date}, in the user's time zone (${timezone}).`,
     toolNames.includes('query_knowledge_graph') && HAS_DOCUMENTS,
     noneOf(lacking),
     data?.forQuestion,
@@ -111,20 +112,4 @@ function noneOf(lacking: string[]): string | undefined {
   const kinds = ['tables', 'documents'].filter((kind) => lacking.includes(kind));
   if (kinds.length === 0) return undefined;
   return `The user has no ${kinds.join(' or ')} here yet. If a question needs them, say so, and make up no figure.`;
-}
-
-/** Days change on the minute in every zone, and formatting one costs more than the rest of the prompt. */
-const days = new LRUCache<string, string>({ max: 1000 });
-
-function today(now: Date, timeZone: string): string {
-  const key = `${timeZone} ${Math.floor(now.getTime() / 60_000)}`;
-  let text = days.get(key);
-  if (text === undefined) {
-    const format = { timeZone, weekday: 'long', year: 'numeric', month: '2-digit', day: '2-digit' } as const;
-    const parts = new Intl.DateTimeFormat('en', format).formatToParts(now);
-    const { weekday, year, month, day } = Object.fromEntries(parts.map(({ type, value }) => [type, value]));
-    text = `${weekday}, ${year}-${month}-${day}`;
-    days.set(key, text);
-  }
-  return text;
 }

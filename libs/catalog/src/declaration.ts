@@ -14,6 +14,8 @@ export interface ToolDefinition<Input> {
   input: z.ZodType<Input>;
   /** In a turn, a `write` waits for approval, and runs after the writes that the model put before it. */
   effect: 'read' | 'write';
+  /** A `read` that stores what it makes, or spends points. An evaluation leaves it out. */
+  saves?: boolean;
   /** A model is offered the tool only when its turn has some of this. */
   worksOn?: Material;
   /** The lowest role that may call it. A `write` needs an editor in any case. */

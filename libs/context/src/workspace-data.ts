@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '@toolyard/access';
-import { DataIndex, withInferredJoins } from '@toolyard/agent';
+import { DataIndex, KnownQuery, withInferredJoins } from '@toolyard/agent';
 import type { ProfiledSource } from '@toolyard/contracts';
 import { profiledSources, type SourceReach } from '@toolyard/sources';
 import { Database, statement, TermEntity } from '@toolyard/store';
@@ -11,10 +11,16 @@ import { z } from 'zod';
 /** In stored values, which take about 250 bytes each once indexed. */
 const CACHE_SIZE = 400_000;
 const VALUES_PER_COLUMN = 4;
+const VALUES_PER_QUERY = 10;
 
 const REVISION = statement(
   'SELECT revision FROM data_revisions WHERE workspace_id = $1',
   z.object({ revision: z.string() }),
+);
+
+const QUERIES = statement(
+  'SELECT id, question, sql, source_id, needs FROM verified_queries WHERE workspace_id = $1 ORDER BY id',
+  KnownQuery,
 );
 
 export interface DataScope {
@@ -25,7 +31,7 @@ export interface DataScope {
 
 const NO_DATA = new DataIndex([]);
 
-/** The index of each workspace's tables and terms, kept until the workspace's revision changes. */
+/** The index of each workspace's tables, terms and verified queries, kept until the workspace's revision changes. */
 @Injectable()
 export class WorkspaceData {
   private readonly cache = new LRUCache<string, { revision: string; index: Promise<DataIndex> }>({
@@ -35,17 +41,26 @@ export class WorkspaceData {
 
   constructor(private readonly database: Database) {}
 
-  async current(scope: DataScope): Promise<DataIndex> {
-    return this.at(
-      scope,
-      (await this.database.first(REVISION, [scope.actor.workspace_id]))?.revision ?? null,
-    );
+  current(scope: DataScope): Promise<DataIndex> {
+    return this.latest(reachOf(scope));
+  }
+
+  /** With the sources that row security closes to some callers, so it is for no prompt. */
+  whole(workspaceId: string): Promise<DataIndex> {
+    return this.latest({ workspaceId });
   }
 
   /** For a caller that has read the revision with something else. It asks the database nothing while that holds. */
-  async at(scope: DataScope, revision: string | null): Promise<DataIndex> {
+  at(scope: DataScope, revision: string | null): Promise<DataIndex> {
+    return this.cached(reachOf(scope), revision);
+  }
+
+  private async latest(reach: SourceReach): Promise<DataIndex> {
+    return this.cached(reach, (await this.database.first(REVISION, [reach.workspaceId]))?.revision ?? null);
+  }
+
+  private async cached(reach: SourceReach, revision: string | null): Promise<DataIndex> {
     if (revision === null) return NO_DATA;
-    const reach = reachOf(scope);
     const key = JSON.stringify(reach);
     const kept = this.cache.get(key);
     if (kept?.revision === revision) return kept.index;
@@ -64,10 +79,11 @@ export class WorkspaceData {
 
   private async load(reach: SourceReach): Promise<DataIndex> {
     const { workspaceId } = reach;
-    const [tables, sources, terms] = await Promise.all([
+    const [tables, sources, terms, queries] = await Promise.all([
       uploadProfiles(this.database, workspaceId),
       profiledSources(this.database, reach),
       this.database.orm.getRepository(TermEntity).find({ where: { workspaceId }, order: { id: 'ASC' } }),
+      this.database.all(QUERIES, [workspaceId]),
     ]);
     const uploads: ProfiledSource = {
       id: null,
@@ -75,7 +91,7 @@ export class WorkspaceData {
       dialect: 'PostgreSQL',
       tables: withInferredJoins(tables),
     };
-    return new DataIndex([uploads, ...sources], terms);
+    return new DataIndex([uploads, ...sources], terms, queries);
   }
 }
 
@@ -85,8 +101,11 @@ function reachOf({ actor, sourceIds }: DataScope): SourceReach {
 }
 
 /** At most half of the cache, so that the largest workspace still stays in it. */
-function sizeOf({ tables, terms }: DataIndex): number {
+function sizeOf({ tables, terms, queries }: DataIndex): number {
   const columns = tables.flatMap(({ profile }) => profile.columns);
   const size = columns.reduce((sum, { values = [] }) => sum + VALUES_PER_COLUMN + values.length, 1);
-  return Math.min(CACHE_SIZE / 2, size + VALUES_PER_COLUMN * terms.all.length);
+  return Math.min(
+    CACHE_SIZE / 2,
+    size + VALUES_PER_COLUMN * terms.all.length + VALUES_PER_QUERY * queries.all.length,
+  );
 }

@@ -13,7 +13,7 @@ const BRIEF_VALUES = 30;
 const READABLE = statement(
   `SELECT id, name, dialect, description FROM sources
    WHERE workspace_id = $1 AND ($2::uuid[] IS NULL OR id = ANY($2))
-     AND ARRAY(SELECT value FROM jsonb_each_text(session_settings)) <@ $3::text[]
+     AND coalesce(ARRAY(SELECT value FROM jsonb_each_text(session_settings)) <@ $3::text[], true)
    ORDER BY id`,
   Source.pick({ id: true, name: true, dialect: true, description: true }),
 );
@@ -33,8 +33,8 @@ export interface SourceReach {
   workspaceId: string;
   /** Undefined for all. */
   sourceIds?: string[] | undefined;
-  /** The names of the caller's attributes. A source whose row security needs another is closed to them. */
-  attributeNames: string[];
+  /** The names of the caller's attributes. A source whose row security needs another is closed to them. Undefined closes none. */
+  attributeNames?: string[];
 }
 
 /** All that the model may be told of the sources within reach. Nothing in it depends on whose rows a policy shows. */

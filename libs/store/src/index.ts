@@ -4,6 +4,7 @@ export * from './entities/agent.entity.js';
 export * from './entities/api-key.entity.js';
 export * from './entities/term.entity.js';
 export * from './entities/user.entity.js';
+export * from './entities/verified-query.entity.js';
 export * from './file-store.js';
 export * from './given-rows.js';
 export * from './group-commit.js';

@@ -50,6 +50,9 @@ it.each([
   ['List them in descending order', true],
   ['Totals by region, ordered by name', true],
   ['各地区销售额，从高到低', true],
+  ['Regions by total, largest first', true],
+  ['Rank the regions', true],
+  ['各地区销售额排名', true],
   ['How many orders are there by region?', false],
   ['What is the largest order?', false],
 ])('asksForOrder(%s) is %s', (question, expected) => {

@@ -1,11 +1,16 @@
 type Result = readonly (readonly unknown[])[];
-type Column = unknown[];
 
-/** Two columns, written so that values which count as equal are the same text. */
+/** A column, written so that values which count as equal are the same text. */
+interface Written {
+  cells: string[];
+  inOrder: string;
+  inAnyOrder: string;
+}
+
 interface Pair {
   index: number;
-  expected: string[];
-  actual: string[];
+  expected: Written;
+  actual: Written;
 }
 
 /** Exact values arrive as text. A code such as `007` is no number. */
@@ -14,8 +19,40 @@ const FEWEST_PLACES = 2;
 /** Past this, two ways of working out the same quotient differ. */
 const MOST_PLACES = 6;
 
-const ORDER_WORDS =
-  /\b(ordered|order(ing)? (by|of|the|them|it)|(in|\w+ing|\w+ical) order(?! to)|sort(ed)?|arranged?|ascending|descending|(highest|lowest|largest|smallest|most|least) to (highest|lowest|largest|smallest|most|least))\b|排序|排列|升序|降序|从[高低大小多少]到[高低大小多少]/i;
+const EXTREME = '(\\w+est|most|least|high|low)';
+const ORDER_WORDS = new RegExp(
+  [
+    String.raw`\b(ordered|order(ing)? (by|of|the|them|it)|(in|\w+ing|\w+ical) order(?! to)|sort(ed)?|arranged?)\b`,
+    String.raw`\b((a|de)scending|rank(ed|ing)?|(alphabet|chronolog)ical(ly)?)\b`,
+    String.raw`\b${EXTREME}( \w+)? (first|to ${EXTREME})\b`,
+    '排序|排列|排名|排行|[升降倒顺]序|[从由][高低大小多少早晚新旧][到至]',
+  ].join('|'),
+  'i',
+);
+
+/** It is written once for each precision, since every column is compared with every other. */
+class Column {
+  readonly places: number;
+  private readonly byPlaces = new Map<number, Written>();
+
+  constructor(readonly values: unknown[]) {
+    this.places = placesOf(values);
+  }
+
+  writtenTo(places: number): Written {
+    let written = this.byPlaces.get(places);
+    if (!written) {
+      const format = new Intl.NumberFormat('en', { maximumFractionDigits: places, signDisplay: 'negative' });
+      const cells = this.values.map((value) => {
+        const number = numeral(value);
+        return number === undefined ? JSON.stringify(value ?? null) : format.format(number);
+      });
+      written = { cells, inOrder: cells.join('\n'), inAnyOrder: cells.toSorted().join('\n') };
+      this.byPlaces.set(places, written);
+    }
+    return written;
+  }
+}
 
 export function asksForOrder(question: string): boolean {
   return ORDER_WORDS.test(question);
@@ -32,12 +69,13 @@ export function sameResult(expected: Result, actual: Result, { ordered = false }
   // Rows that tie may come in any order, so where the result shows what it is sorted by, that alone must agree.
   const sortKeys = wanted.filter(isSorted);
   const fixed = ordered ? (sortKeys.length > 0 ? sortKeys : wanted) : [];
-  const choices = wanted.map((column) =>
-    offered
+  const choices = wanted.map((column) => {
+    const form = fixed.includes(column) ? 'inOrder' : 'inAnyOrder';
+    return offered
       .map((other, index) => pair(column, other, index))
-      .filter((each) => (fixed.includes(column) ? sameList : sameBag)(each.expected, each.actual)),
-  );
-  return canMatch(choices, []);
+      .filter((each) => each.expected[form] === each.actual[form]);
+  });
+  return choices.every(({ length }) => length > 0) && canMatch(choices, []);
 }
 
 /** Picks a different column for each list of choices, such that the rows agree as well as the columns. */
@@ -45,27 +83,21 @@ function canMatch([choices, ...rest]: Pair[][], picked: Pair[]): boolean {
   if (!choices) return true;
   const free = choices.filter(({ index }) => !picked.some((each) => each.index === index));
   // Equal columns would each lead to the same dead end.
-  const distinct = new Map(free.map((choice) => [JSON.stringify(choice.actual), choice]));
+  const distinct = new Map(free.map((choice) => [choice.actual.inOrder, choice]));
   return [...distinct.values()].some((choice) => {
     const pairs = [...picked, choice];
-    return sameBag(rowsOf(pairs, 'expected'), rowsOf(pairs, 'actual')) && canMatch(rest, pairs);
+    return rowsOf(pairs, 'expected') === rowsOf(pairs, 'actual') && canMatch(rest, pairs);
   });
 }
 
 function columnsOf(rows: Result): Column[] {
-  return (rows[0] ?? []).map((_, index) => rows.map((row) => row[index]));
+  return (rows[0] ?? []).map((_, index) => new Column(rows.map((row) => row[index])));
 }
 
-function rowsOf(pairs: Pair[], side: 'expected' | 'actual'): string[] {
-  return (pairs[0]?.[side] ?? []).map((_, row) => pairs.map((each) => each[side][row]).join('\0'));
-}
-
-function sameList(left: string[], right: string[]): boolean {
-  return left.every((value, index) => value === right[index]);
-}
-
-function sameBag(left: string[], right: string[]): boolean {
-  return sameList(left.toSorted(), right.toSorted());
+/** In no order. */
+function rowsOf(pairs: Pair[], side: 'expected' | 'actual'): string {
+  const rows = pairs[0]?.[side].cells.map((_, row) => pairs.map((each) => each[side].cells[row]).join('\t'));
+  return rows?.sort().join('\n') ?? '';
 }
 
 function numeral(value: unknown): `${number}` | undefined {
@@ -73,27 +105,22 @@ function numeral(value: unknown): `${number}` | undefined {
   return typeof text === 'string' && NUMERAL.test(text) ? (text as `${number}`) : undefined;
 }
 
-function placesOf(column: Column): number {
-  return column.reduce<number>((most, value) => {
+function placesOf(values: unknown[]): number {
+  return values.reduce<number>((most, value) => {
     const fraction = /\.(\d*[1-9])/.exec(numeral(value) ?? '')?.[1] ?? '';
     return Math.max(most, fraction.length);
   }, 0);
 }
 
 function pair(expected: Column, actual: Column, index: number): Pair {
-  const shown = Math.min(placesOf(expected), placesOf(actual));
+  const shown = Math.min(expected.places, actual.places);
   // Whole numbers in place of fractions are what integer division gives, so they don't count as rounded.
   const places = shown === 0 ? MOST_PLACES : Math.min(Math.max(shown, FEWEST_PLACES), MOST_PLACES);
-  const format = new Intl.NumberFormat('en', { maximumFractionDigits: places, signDisplay: 'negative' });
-  const write = (value: unknown): string => {
-    const number = numeral(value);
-    return number === undefined ? JSON.stringify(value ?? null) : format.format(number);
-  };
-  return { index, expected: expected.map(write), actual: actual.map(write) };
+  return { index, expected: expected.writtenTo(places), actual: actual.writtenTo(places) };
 }
 
 function isSorted(column: Column): boolean {
-  const values = column.filter((value) => value !== null);
+  const values = column.values.filter((value) => value !== null);
   const steps = new Set(values.slice(1).map((value, index) => compare(values[index], value)));
   return steps.has(1) !== steps.has(-1);
 }

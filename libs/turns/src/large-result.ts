@@ -1,4 +1,4 @@
-import { toolError, type ToolResult } from '@toolyard/contracts';
+import { toolError, ToolResult } from '@toolyard/contracts';
 import { JsonPart } from '@toolyard/platform';
 import { type Session, statement } from '@toolyard/store';
 import pLimit from 'p-limit';
@@ -15,7 +15,7 @@ const TEXT = statement('SELECT result::text FROM tool_calls WHERE id = $1', z.ob
 const DELETED = JSON.stringify(toolError('not_found', 'The call was deleted while it was being read.'));
 
 /**
- * A successful result that stays in PostgreSQL, and is never parsed. Events and turns hold this in its place, and
+ * A successful result that stays in PostgreSQL, and is not parsed. Events and turns hold this in its place, and
  * a gateway loads its text just as it writes it to a client.
  */
 export class LargeResult extends JsonPart implements ToolResult {
@@ -40,6 +40,11 @@ export class LargeResult extends JsonPart implements ToolResult {
   protected standIn(): ToolResult {
     return { status: this.status, message: this.message };
   }
+}
+
+/** For the rare caller that has to read a result's fields, however large it is. */
+export async function wholeResult(result: ToolResult): Promise<ToolResult> {
+  return result instanceof LargeResult ? ToolResult.parse(JSON.parse(await result.load())) : result;
 }
 
 /** The columns `result` and `large_bytes` of `tool_calls`. One is null, and the result is left out if `isLarge`. */

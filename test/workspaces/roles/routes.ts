@@ -37,6 +37,8 @@ const agent = kept(things.newAgent);
 const change = kept(things.newChange);
 const conversation = things.filled('conversations');
 const library = things.filled('libraries');
+const evaluation = kept(things.newEvaluation);
+const query = kept(things.newQuery);
 const source = kept(things.newSource);
 const table = kept(things.newTable);
 const term = kept(things.newTerm);
@@ -133,6 +135,24 @@ export const ROUTES: Record<string, InWorkspace | 'anyone' | 'any user' | 'admin
   'GET /api/terms/{id}': viewer(term),
   'PATCH /api/terms/{id}': editor(term, { synonyms: [] }),
   'DELETE /api/terms/{id}': editor(things.newTerm),
+
+  'GET /api/queries': viewer(),
+  'POST /api/queries': editor(byHeader, things.queryFields),
+  'GET /api/queries/{id}': viewer(query),
+  'PATCH /api/queries/{id}': editor(query, { sql: 'SELECT 2' }),
+  'DELETE /api/queries/{id}': editor(things.newQuery),
+  'POST /api/queries/{id}/run': viewer(query),
+
+  'GET /api/evaluations': editor(),
+  'GET /api/evaluations/{id}': editor(evaluation),
+  'POST /api/evaluations/{id}/cancel': editor(evaluation),
+  'DELETE /api/evaluations/{id}': editor(things.newEvaluation),
+  'POST /api/evaluations': editor(byHeader, {}),
+
+  'GET /api/feedback': editor(),
+  'PATCH /api/feedback/{id}': editor(kept(things.newFeedback), { reviewed: true }),
+  'PUT /api/turns/{id}/feedback': own(turn, { rating: 'up' }),
+  'DELETE /api/turns/{id}/feedback': own(turn),
 
   'GET /api/conversations': viewer(),
   'POST /api/conversations': viewer(byHeader, {}),

@@ -48,6 +48,22 @@ export const newConversation = posted('/api/conversations', () => ({}));
 export const newLibrary = posted('/api/libraries', named);
 export const newSource = posted('/api/sources', sourceFields);
 export const newTerm = posted('/api/terms', termFields);
+export const queryFields = () => ({ question: randomName(), sql: 'SELECT 1' });
+export const newQuery = posted('/api/queries', queryFields);
+
+/** It is cancelled, since a user may have only a few running. */
+export const newEvaluation: Maker = async (by, scene) => {
+  await newQuery(by, scene);
+  const { id } = bodyOf(await by.post('/api/evaluations'));
+  bodyOf(await by.post(`/api/evaluations/${id}/cancel`));
+  return { id };
+};
+
+export const newFeedback: Maker = async (by) => {
+  const { id } = await by.ask('Hi');
+  bodyOf(await by.request('PUT', `/api/turns/${id}/feedback`, { rating: 'down' }));
+  return { id };
+};
 
 export const newTable: Maker = async (by) => ({ id: (await by.importTable('t.csv', SALES, named())).id });
 

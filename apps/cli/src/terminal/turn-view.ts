@@ -36,9 +36,12 @@ export class TurnView {
     }
   }
 
-  finish({ citations, status, stop_reason }: TurnState): void {
+  finish({ citations, figures, status, stop_reason }: TurnState): void {
     this.endLine();
     if (citations.length > 0) this.text.line(['', ...citations.map((each) => this.source(each))].join('\n'));
+    const untraced = new Set(figures.flatMap(({ text, traced }) => (traced ? [] : text)));
+    if (untraced.size > 0)
+      this.note([this.notes.style('dim', `Not from a result: ${[...untraced].join('; ')}`)]);
     if (status === 'cancelled') this.note([this.notes.style('yellow', 'Cancelled.')]);
     const shortfall = stop_reason && SHORTFALLS[stop_reason];
     if (shortfall) this.note([this.notes.style('yellow', shortfall)]);

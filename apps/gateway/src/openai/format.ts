@@ -1,4 +1,4 @@
-import { Citation, Text } from '@toolyard/contracts';
+import { Citation, Figure, Text } from '@toolyard/contracts';
 import { z } from 'zod';
 
 const Part = z.object({ type: z.string(), text: Text.optional() });
@@ -23,6 +23,7 @@ export type ChatRequest = z.infer<typeof ChatRequest>;
 const FinishReason = z.enum(['stop', 'length']);
 const ChatUsage = z.object({ prompt_tokens: z.int(), completion_tokens: z.int(), total_tokens: z.int() });
 const Citations = z.array(Citation).optional().describe("What the answer's `[n]` marks refer to");
+const Figures = z.array(Figure).optional().describe('Each number in the answer, and whether a result has it');
 const heading = z.object({ id: z.string(), created: z.int(), model: z.string() });
 
 export const ChatCompletion = heading.extend({
@@ -42,6 +43,7 @@ export const ChatCompletion = heading.extend({
   ),
   usage: ChatUsage,
   toolyard_citations: Citations,
+  toolyard_figures: Figures,
 });
 export type ChatCompletion = z.infer<typeof ChatCompletion>;
 
@@ -55,6 +57,7 @@ export const ChatChunk = heading.extend({
   choices: z.array(z.object({ index: z.int(), delta: Delta, finish_reason: FinishReason.nullable() })),
   usage: ChatUsage.nullish(),
   toolyard_citations: Citations,
+  toolyard_figures: Figures,
 });
 export type ChatChunk = z.infer<typeof ChatChunk>;
 

@@ -10,8 +10,13 @@ function finishReasonOf(turn: Turn): 'stop' | 'length' {
   return turn.stop_reason === 'length' ? 'length' : 'stop';
 }
 
-function citationsOf({ citations }: Turn): Pick<ChatCompletion, 'toolyard_citations'> {
-  return citations.length > 0 ? { toolyard_citations: citations } : {};
+type Extensions = Pick<ChatCompletion, 'toolyard_citations' | 'toolyard_figures'>;
+
+function extensionsOf({ citations, figures }: Turn): Extensions {
+  return {
+    ...(citations.length > 0 && { toolyard_citations: citations }),
+    ...(figures.length > 0 && { toolyard_figures: figures }),
+  };
 }
 
 /** One turn in OpenAI's shapes. */
@@ -37,7 +42,7 @@ export class Replies {
       object: 'chat.completion',
       choices: [{ index: 0, message, logprobs: null, finish_reason: finishReasonOf(turn) }],
       usage: usageOf(turn),
-      ...citationsOf(turn),
+      ...extensionsOf(turn),
     };
   }
 
@@ -49,12 +54,12 @@ export class Replies {
     const choices = [{ index: 0, delta: {}, finish_reason: finishReasonOf(turn) }];
     return [
       ...(notice ? [this.piece({ content: notice })] : []),
-      this.chunk({ choices, ...citationsOf(turn) }),
+      this.chunk({ choices, ...extensionsOf(turn) }),
       ...(this.streamsUsage ? [this.chunk({ choices: [], usage: usageOf(turn) })] : []),
     ];
   }
 
-  private chunk(fields: Pick<ChatChunk, 'choices' | 'usage' | 'toolyard_citations'>): ChatChunk {
+  private chunk(fields: Pick<ChatChunk, 'choices' | 'usage'> & Extensions): ChatChunk {
     // Once it is asked for, every chunk has the field.
     const usage = this.streamsUsage ? null : undefined;
     return { ...this.heading, object: 'chat.completion.chunk', usage, ...fields };

@@ -28,6 +28,7 @@ export const TAGS = new Map([
   ['documents', /^\/api\/conversations\//],
   ['agents', /^\/api\/agents/],
   ['terms', /^\/api\/terms/],
+  ['checks', /^\/api\/(queries|feedback|evaluations)/],
   ['tools', /^\/api\/tools/],
   ['images', /^(\/api)?\/images/],
   ['workspaces', /^\/api\/(workspaces|invitations)/],

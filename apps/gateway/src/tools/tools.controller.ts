@@ -70,13 +70,14 @@ export class ToolsController {
     @CurrentActor() byHeader: Actor,
     @Res({ passthrough: true }) response: Response,
     @Param('name') toolName: string,
-    @Body({ schema: InvokeRequest }) { arguments: args, conversation_id, agent }: InvokeRequest,
+    @Body({ schema: InvokeRequest }) { arguments: args, conversation_id, agent, timezone }: InvokeRequest,
     @IdempotencyKey() idempotencyKey?: string,
   ): Promise<Invocation> {
     const actor = await this.access.inConversation(caller, byHeader, conversation_id);
     const call = {
       actor,
       agent,
+      timezone,
       toolName,
       arguments: args,
       conversationId: conversation_id ?? undefined,

@@ -14,6 +14,9 @@ const ENGLISH = {
 - Quote what the documents say about a question, list them, or "make a mind map"
 - Call any tool: \`/TOOL {"argument": "value"}\``,
   notUnderstood: 'None of my rules fits that request.',
+  verifiedQuery: 'The verified query for this question gives:',
+  brokenQuery: (name: string | null): string =>
+    `The verified query for this question can't run, since ${name ?? 'its source'} has changed, so I give no figure.`,
   mindmap: 'The mind map is ready.',
   preview: 'First rows',
   changed: (rows: number): string => `Changed ${rows} ${rows === 1 ? 'row' : 'rows'}.`,
@@ -81,6 +84,9 @@ const CHINESE: Phrases = {
 - 摘录文档中与问题有关的段落、列出文档，或“生成思维导图”
 - 调用任意工具：\`/工具名 {"参数": "值"}\``,
   notUnderstood: '我的规则无法处理这个请求。',
+  verifiedQuery: '这个问题的已验证查询给出：',
+  brokenQuery: (name) =>
+    spaced(`${name ?? '数据源'}已有变动，这个问题的已验证查询无法运行，所以不给出数字。`),
   mindmap: '思维导图已生成。',
   preview: '前几行',
   changed: (rows) => `已修改 ${rows} 行。`,

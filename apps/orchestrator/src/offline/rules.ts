@@ -3,7 +3,15 @@ import { listDocuments, makeMindmap, quoteDocuments } from './document-plans.js'
 import { paragraphs } from './markdown.js';
 import { call, type Captures, type Plan, type Rule, type Situation } from './plan.js';
 import { EDIT } from './queries.js';
-import { describeTables, editCell, listTables, queryTable, runSql, showRows } from './table-plans.js';
+import {
+  describeTables,
+  editCell,
+  listTables,
+  queryTable,
+  runSql,
+  runVerified,
+  showRows,
+} from './table-plans.js';
 
 /** The rules compare every word with every column, on the event loop. */
 const MAX_QUESTION_CHARS = 500;
@@ -36,7 +44,8 @@ const RULES: [RegExp, Rule][] = [
 ];
 
 export function* answer(situation: Situation): Plan {
-  const { question, phrases, offered } = situation;
+  const { question, phrases, offered, data } = situation;
+  if (data?.verified) return yield* runVerified(situation, data.verified);
   if (question.length > MAX_QUESTION_CHARS && !question.startsWith('/'))
     return phrases.tooLong(MAX_QUESTION_CHARS);
   if (SMALL_TALK.test(question)) return phrases.help;

@@ -1,3 +1,4 @@
+import type { IndexedQuery } from '@toolyard/agent';
 import { type JsonObject, Rows, SqlDialect, Table } from '@toolyard/contracts';
 import { z } from 'zod';
 import { quoteDocuments } from './document-plans.js';
@@ -118,6 +119,13 @@ export function runSql({ phrases, offered }: Situation, { sql = '' }: Captures):
   const [, quoted, bare] = WRITE.exec(sql) ?? [];
   const table = quoted ?? bare?.toLowerCase();
   return table ? write(table, sql, phrases) : query({ sql }, phrases, offered.has('recommend_chart') && {});
+}
+
+export function* runVerified({ question, phrases, offered }: Situation, verified: IndexedQuery): Plan {
+  const { sql, source, broken } = verified;
+  if (broken) return phrases.brokenQuery(broken.name && plain(broken.name));
+  const chart = offered.has('recommend_chart') && { title: verified.question, query_intent: question };
+  return paragraphs(phrases.verifiedQuery, yield* query({ sql, source }, phrases, chart));
 }
 
 export function showRows(result: unknown, phrases: Phrases): string | undefined {

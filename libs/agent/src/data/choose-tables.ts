@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { StoredTurn } from '../history.js';
 import type { DataIndex, IndexedTable } from './data-index.js';
+import type { IndexedQuery } from './query-index.js';
 import { type Clue, cluesIn, clueTo, clueToHolders, rankTables } from './rank-tables.js';
 import type { KnownTerm } from './term-index.js';
 import type { StoredValue } from './value-index.js';
@@ -25,6 +26,8 @@ export interface Evidence {
   /** Oldest first. */
   earlier: StoredTurn[];
   terms: KnownTerm[];
+  /** Verified ones, the closest first. */
+  queries: IndexedQuery[];
   values: StoredValue[][];
   /** From 0 to 1 for each table, by its place: how near it is to the question in meaning. */
   nearness?: number[] | undefined;
@@ -38,9 +41,12 @@ export interface Candidate {
 
 /** At most `limit` tables, best first. */
 export function chooseTables(index: DataIndex, evidence: Evidence, limit: number): Candidate[] {
-  const { question, earlier, terms, values, nearness = [] } = evidence;
+  const { question, earlier, terms, queries, values, nearness = [] } = evidence;
   const inUse = tablesInUse(index, earlier);
-  const defined = terms.flatMap(({ definition }) => index.tablesAmong(identifiersIn(definition)));
+  const defined = [
+    ...terms.flatMap(({ definition }) => index.tablesAmong(identifiersIn(definition))),
+    ...(queries[0]?.tables ?? []),
+  ];
   const near =
     nearness.length > 0
       ? index.tables.map((table): [IndexedTable, number] => [table, (nearness[table.place] ?? 0) ** 3])

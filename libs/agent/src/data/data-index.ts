@@ -1,6 +1,8 @@
 import type { ProfiledSource, TableProfile } from '@toolyard/contracts';
 import { stem } from 'porter2';
 import { append } from './append.js';
+import { QueryIndex } from './query-index.js';
+import type { KnownQuery } from './query-needs.js';
 import { type KnownTerm, TermIndex } from './term-index.js';
 import { ValueIndex } from './value-index.js';
 import { stemsOf, stemsOfName } from './words.js';
@@ -26,18 +28,19 @@ export interface Mention {
 
 const MIN_PART_CHARS = 4;
 
-/** A workspace's tables and terms, laid out to be searched. It is built once for each revision, and never changed. */
+/** A workspace's tables, terms and verified queries, laid out to be searched. It is built once for each revision, and never changed. */
 export class DataIndex {
   /** Those that have tables: the uploads, then each source, by name. */
   readonly sources: ProfiledSource[];
   readonly tables: IndexedTable[];
   readonly terms: TermIndex;
+  readonly queries: QueryIndex;
   private valueIndex?: ValueIndex;
   private readonly mentions = new Map<string, Mention[]>();
   private readonly tableCounts = new Map<string, number>();
   private readonly byOwnName = new Map<string, IndexedTable[]>();
 
-  constructor(sources: ProfiledSource[], terms: KnownTerm[] = []) {
+  constructor(sources: ProfiledSource[], terms: KnownTerm[] = [], queries: KnownQuery[] = []) {
     this.terms = new TermIndex(terms);
     this.sources = sources
       .filter(({ tables }) => tables.length > 0)
@@ -53,6 +56,7 @@ export class DataIndex {
     for (const table of this.tables) append(this.byOwnName, table.ownName.toLowerCase(), table);
     this.link();
     this.indexWords();
+    this.queries = new QueryIndex(this, queries);
   }
 
   get values(): ValueIndex {

@@ -13,6 +13,7 @@ import {
   sqlTableName,
 } from './describe-table.js';
 import { nearnessOf, termsNear } from './meaning.js';
+import type { IndexedQuery } from './query-index.js';
 import type { KnownTerm } from './term-index.js';
 import type { StoredValue } from './value-index.js';
 import { QUESTION_CHARS, stemsOf } from './words.js';
@@ -30,6 +31,8 @@ const SPARE_TOKENS = 700;
 /** Of the budget. A definition is never cut. */
 const TERMS_SHARE = 0.6;
 const VALUES_SHARE = 0.1;
+/** A statement is never cut either. */
+const QUERIES_SHARE = 0.4;
 
 export interface DataRequest {
   /** Oldest first. The last is the one to answer. */
@@ -41,6 +44,8 @@ export interface DataRequest {
   cosines?: number[] | undefined;
   /** What the turn's first request described. Later ones describe the same, which keeps a prompt cache valid. */
   chosen?: TurnContext | null | undefined;
+  /** The verified query whose answer an evaluation must not give away. */
+  withheldQueryId?: string | undefined;
 }
 
 export interface DataDescription {
@@ -50,8 +55,12 @@ export interface DataDescription {
   context: TurnContext;
   /** Those that have tables. */
   sources: Pick<ProfiledSource, 'name' | 'dialect'>[];
+  /** Of all the terms that it has. */
+  definitions: string[];
   /** The terms that the question itself uses. */
   termsUsed: KnownTerm[];
+  /** The verified query with this very question. */
+  verified: IndexedQuery | undefined;
   /** Every table is described. */
   isWhole: boolean;
 }
@@ -76,9 +85,16 @@ export function describeData(index: DataIndex, request: DataRequest): DataDescri
 
   const terms = within(choice.terms, termLine, TERMS_SHARE * budget);
   const termsUsed = index.terms.touchedBy(question);
+  const termTokens = estimateTokens([...terms.values()].join('\n'));
+  const queries = within(
+    choice.queries,
+    queryLines,
+    Math.min(QUERIES_SHARE * budget, TERMS_SHARE * budget - termTokens),
+  );
   const isWhole = fitsWhole(index, request);
   const { standing, namesAll } = standingOf(index, isWhole);
-  const room = (1 - VALUES_SHARE) * budget - estimateTokens([standing, ...terms.values()].join('\n'));
+  const room =
+    (1 - VALUES_SHARE) * budget - termTokens - estimateTokens([standing, ...queries.values()].join('\n'));
   const described = isWhole
     ? undefined
     : fitTables(choice.candidates, question, room, namesAll ? (choice.spareTokens ?? 0) : room);
@@ -108,6 +124,10 @@ export function describeData(index: DataIndex, request: DataRequest): DataDescri
       'The team defines these too, but the definitions do not fit here. Tell the user that you could not follow them:',
       termsUsed.flatMap((term) => (terms.has(term) ? [] : quotedText(term.term))).join(', '),
     ),
+    section(
+      'Queries that the team has verified for similar questions. Follow their method, change what this question needs, and run it:',
+      [...queries.values()].join('\n'),
+    ),
   ];
   return {
     standing,
@@ -115,10 +135,12 @@ export function describeData(index: DataIndex, request: DataRequest): DataDescri
     context: {
       tables: tables.map(({ source, profile }) => ({ source: source.name, name: profile.name })),
       terms: [...terms.keys()].map(({ id }) => id),
-      queries: [],
+      queries: [...queries.keys()].map(({ id }) => id),
     },
     sources: index.sources,
+    definitions: [...terms.keys()].map(({ definition }) => definition),
     termsUsed,
+    verified: request.withheldQueryId === undefined ? index.queries.asking(question) : undefined,
     isWhole,
   };
 }
@@ -130,6 +152,7 @@ function budgetOf({ promptTokens }: Pick<DataRequest, 'promptTokens'>): number {
 interface Choice {
   candidates: Candidate[];
   terms: KnownTerm[];
+  queries: IndexedQuery[];
   /** How far tables that merely may help are added, where the model sees every name. */
   spareTokens?: number;
 }
@@ -152,20 +175,23 @@ function choose(index: DataIndex, request: DataRequest, question: string, values
   const terms = [
     ...new Set([...touched, ...[...touched].flatMap(({ definition }) => index.terms.touchedBy(definition))]),
   ];
-  const evidence = { question, earlier, terms, values, nearness };
+  const queries = index.queries.closestTo(question, request.withheldQueryId);
+  const evidence = { question, earlier, terms, queries, values, nearness };
   const candidates = chooseTables(index, evidence, maxTables);
   const spareTokens = isExplained(index, evidence, candidates) ? 0 : SPARE_TOKENS;
-  if (candidates.length > 0 || index.tables.length > maxTables) return { candidates, terms, spareTokens };
+  if (candidates.length > 0 || index.tables.length > maxTables)
+    return { candidates, terms, queries, spareTokens };
   // The question may be in another language than the names, and a few tables cost less than a round to inspect them.
-  return { candidates: index.tables.map((table) => ({ table, isNeeded: true })), terms };
+  return { candidates: index.tables.map((table) => ({ table, isNeeded: true })), terms, queries };
 }
 
-function recall(index: DataIndex, { tables, terms }: TurnContext): Choice {
+function recall(index: DataIndex, { tables, terms, queries }: TurnContext): Choice {
   return {
     candidates: tables
       .flatMap(({ source, name }) => index.find(source, name) ?? [])
       .map((table) => ({ table, isNeeded: true })),
     terms: terms.flatMap((id) => index.terms.all.find((term) => term.id === id) ?? []),
+    queries: queries.flatMap((id) => index.queries.byId(id) ?? []).filter(({ broken }) => !broken),
   };
 }
 
@@ -249,6 +275,11 @@ function section(heading: string, body: string): string {
 function termLine({ term, synonyms, definition }: KnownTerm): string {
   const also = synonyms.length > 0 ? ` (also ${quotedText(synonyms.join(', '), 200)})` : '';
   return `- ${quotedText(term)}${also}: ${quotedText(definition, Infinity)}`;
+}
+
+/** As JSON, the statement keeps its line breaks and can't pass for a part of the prompt. */
+function queryLines({ question, sql, source }: IndexedQuery): string {
+  return `- ${quotedText(question, Infinity)}\n  ${JSON.stringify({ sql, source })}`;
 }
 
 function valueLine({ table, column, value }: StoredValue): string {

@@ -19,7 +19,7 @@ export function stemsOfName(name: string): string[] {
 }
 
 /** They say what to do with the data, and seldom which data. */
-const OPERATIONS = new Set(
+export const OPERATIONS = new Set(
   stemsOf(
     `all each every many much number count total sum average mean maximum minimum max min most least highest lowest
      largest smallest top list show give find return tell get display different distinct order sort ascending descending
@@ -27,7 +27,7 @@ const OPERATIONS = new Set(
      多少 哪些 哪个 什么 每个 各个 所有 一共 总共 平均 最高 最低 最多 最少 列出 查询 统计 显示 分别 数据`,
   ),
 );
-const OPERATION_WEIGHT = 0.3;
+export const OPERATION_WEIGHT = 0.3;
 
 export function isOperation(word: string): boolean {
   return OPERATIONS.has(word) || stemsOf(word).every((stem) => OPERATIONS.has(stem));

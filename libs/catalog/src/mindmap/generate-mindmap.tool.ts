@@ -15,6 +15,7 @@ export const generateMindmap = defineTool({
     library: z.string().trim().optional().describe("A library's name, if the user asks for that one"),
   }),
   effect: 'read',
+  saves: true,
   worksOn: 'documents',
   rateLimit: 5,
   timeoutMs: (settings) => settings.env.WORK_DEADLINE_MS,

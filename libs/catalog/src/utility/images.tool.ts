@@ -20,6 +20,7 @@ export const generateImage = defineTool({
     height: Side.default(1024).describe('In pixels; 1024 unless given'),
   }),
   effect: 'read',
+  saves: true,
   timeoutMs: ({ env }) => 2 * env.MODEL_IDLE_TIMEOUT_MS,
   missing: (settings) => (serviceModel(settings, 'image') ? undefined : 'Set IMAGE_MODEL.'),
 });

@@ -8,7 +8,7 @@ import { Database, newId, requireId, statement } from '@toolyard/store';
 import { Dispatcher, insertWork, Runnable } from '@toolyard/work';
 import { z } from 'zod';
 import { CANCELLED } from '../cancellation.js';
-import { requireAutoApproval } from '../intake/query-checks.js';
+import { checkTimeZone, requireAutoApproval } from '../intake/query-checks.js';
 import { storableJson } from '../intake/turn-row.js';
 import { CARRIED_BYTES, LargeResult, resultColumns } from '../large-result.js';
 import { Planner } from '../planner.js';
@@ -23,6 +23,7 @@ export interface NewInvocation {
   toolName: string;
   arguments: JsonObject;
   conversationId?: string;
+  timezone?: string;
   idempotencyKey?: string;
 }
 
@@ -76,11 +77,13 @@ export class Invocations {
     toolName,
     arguments: args,
     conversationId,
+    timezone,
     idempotencyKey,
   }: NewInvocation): Promise<string> {
     const conversation = conversationId === undefined ? null : requireId(conversationId, 'conversation');
 
-    const plan = await this.planner.plan(actor, { agent });
+    checkTimeZone(timezone);
+    const plan = await this.planner.plan(actor, { agent, timezone });
     const admission = this.toolbox.admit(toolName, args, await this.planner.grant(plan));
     const tool = admission.refusal ? undefined : admission.tool;
     if (tool?.effect === 'write') requireAutoApproval(this.settings);
@@ -130,13 +133,16 @@ export class Invocations {
         if (message) onProgress?.(Progress.parse(JSON.parse(message)));
         return !message;
       },
-      check: async () => {
-        const call = await this.database.first(RESULT, [callId]);
-        if (call?.large_bytes) return new LargeResult(this.database, callId, call.large_bytes);
-        return call ? (call.result ?? undefined) : CANCELLED;
-      },
+      check: () => this.resultSoFar(callId),
       signal,
     });
+  }
+
+  /** Undefined while the call runs. */
+  async resultSoFar(callId: string): Promise<ToolResult | undefined> {
+    const call = await this.database.first(RESULT, [callId]);
+    if (call?.large_bytes) return new LargeResult(this.database, callId, call.large_bytes);
+    return call ? (call.result ?? undefined) : CANCELLED;
   }
 
   async cancel(callId: string, result: ToolResult = CANCELLED): Promise<void> {

@@ -54,7 +54,7 @@ export class Intake {
     const refusal = await this.budget.refusal(request.actor.user_id);
     if (refusal) throw refusal;
 
-    const plan = await this.planner.plan(request.actor, request.query);
+    const plan = request.plan ?? (await this.planner.plan(request.actor, request.query));
     // The operator may have taken the agent's model away since it was chosen.
     if (plan.agent) checkModel(plan.model, this.settings, "The agent's model");
     const turn = turnRow(request, plan, conversationId);

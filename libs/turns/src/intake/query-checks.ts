@@ -15,6 +15,11 @@ function isTimeZone(name: string): boolean {
   }
 }
 
+export function checkTimeZone(timezone: string | undefined): void {
+  if (timezone !== undefined && !isTimeZone(timezone))
+    throw new ApiError(400, 'invalid_request', 'timezone: expected an IANA name, such as Asia/Shanghai.');
+}
+
 export function requireAutoApproval(settings: Settings): void {
   if (settings.file.policy.auto_approval) return;
   const message =
@@ -41,9 +46,7 @@ export function checkQuery({ query, model, timezone, approval }: Query, settings
       `The query has ${characters} characters, and the limit is ${limit} (MAX_QUERY_CHARS).`,
     );
   }
-  if (timezone !== undefined && !isTimeZone(timezone)) {
-    throw new ApiError(400, 'invalid_request', 'timezone: expected an IANA name, such as Asia/Shanghai.');
-  }
+  checkTimeZone(timezone);
   checkModel(model, settings);
   if (approval === 'auto') requireAutoApproval(settings);
 }

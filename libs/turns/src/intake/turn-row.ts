@@ -18,6 +18,8 @@ export interface NewTurn {
   conversationId?: string;
   idempotencyKey?: string;
   query: Query;
+  /** For turns that must all run alike, as an evaluation's do. It takes the place of the query's choices. */
+  plan?: TurnPlan;
 }
 
 /** From `$2` on. `$1` is MAX_WAITING_TURNS. */

@@ -96,10 +96,10 @@ export class Rounds implements WorkKind<Transcript> {
     claim: RoundClaim,
     stream: TextStream,
     reply: Reply,
-    ending: Pick<Ending, 'citations'> & { stopReason: StopReason },
+    ending: Pick<Ending, 'citations' | 'figures'> & { stopReason: StopReason },
   ): Promise<void> {
     const steps = stream.close().then((unsent) => [...unsent, repliedFact(claim, reply)]);
-    await this.end(claim, { reply, figures: [], ...ending, status: 'completed', error: null }, steps);
+    await this.end(claim, { reply, ...ending, status: 'completed', error: null }, steps);
   }
 
   async fail(claim: RoundClaim, { code, message }: Failure): Promise<void> {

@@ -1,0 +1,26 @@
+import { CITING_TOOLS, dayIn, type Grounds, type RoundInput } from '@toolyard/agent';
+import type { Citation } from '@toolyard/contracts';
+import type { Transcript } from '@toolyard/turns';
+
+/** The transcript has only excerpts of older turns' results. */
+const EARLIER_TURNS = 10;
+
+/** What the figures of a turn's answer may rest on. `definitions` are those of the terms that the model was told. */
+export function groundsOf(
+  turn: Transcript,
+  { instructions, now, timezone }: RoundInput,
+  citations: Citation[],
+  definitions: string[],
+): Grounds {
+  const turns = [...turn.earlier.slice(-EARLIER_TURNS), turn].reverse();
+  const calls = turns.flatMap(({ rounds }) => rounds.flatMap((round) => round.calls).reverse());
+  return {
+    // Of a search's passages, only those that the answer cites count.
+    results: calls.flatMap(({ id, tool_name, result, source_deleted_at }) =>
+      result && !source_deleted_at && !CITING_TOOLS.includes(tool_name) ? { callId: id, shown: result } : [],
+    ),
+    citations,
+    told: [...turns.map(({ query }) => query), instructions, ...definitions],
+    today: dayIn(now, timezone).date,
+  };
+}
