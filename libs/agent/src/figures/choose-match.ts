@@ -1,6 +1,6 @@
 import { citedNumbers } from '../citations.js';
 import type { Evidence, Place } from './evidence.js';
-import { COUNTING } from './wording.js';
+import { CLAUSE_END, COUNTING, HEDGES } from './wording.js';
 
 export interface Match {
   place: Place;
@@ -9,6 +9,8 @@ export interface Match {
   source: Evidence;
   /** It is the number of a result's rows. */
   isCount?: boolean;
+  /** It is a date or a year. */
+  isPeriod?: boolean;
 }
 
 /** A figure's line on either side of it, in lower case. */
@@ -57,17 +59,29 @@ function rowsNamed(
   return { distances, owners: new Set([...claims.keys()].filter((row) => claims.get(row) === most)) };
 }
 
+/** As in "Miami: 1". A 1 in the question is no ground for that. */
+function isValueOfRow(results: Evidence[], line: Surroundings): boolean {
+  const isBound =
+    COUNTING.test(line.before) || Object.values(HEDGES).some(({ before }) => before.test(line.before));
+  return (
+    !isBound &&
+    CLAUSE_END.test(line.after) &&
+    results.some((result) => rowsNamed(result, line).owners.size > 0)
+  );
+}
+
 /**
  * The place that a figure most likely comes from. Where its clause or its table row names rows of a result, no
  * other row counts: that would be a right number in the wrong place.
  */
-export function chooseMatch(matches: Match[], line: Surroundings): Match | undefined {
+export function chooseMatch(matches: Match[], results: Evidence[], line: Surroundings): Match | undefined {
   const named = new Map(
     [...new Set(matches.map(({ source }) => source))].map((source) => [source, rowsNamed(source, line)]),
   );
   const cited = citedNumbers(line.after.split(SENTENCE_END)[0] ?? '');
   const ranked = matches.flatMap((match) => {
-    const { row, citation } = match.place;
+    const { call_id, row, citation } = match.place;
+    if (!call_id && !citation && !match.isPeriod && isValueOfRow(results, line)) return [];
     const { distances, owners } = named.get(match.source) ?? {};
     const isCounting = COUNTING.test(line.before) || (!owners?.size && /^[\s*]*\p{L}/u.test(line.after));
     const fits = match.isCount ? isCounting : row === undefined || !owners?.size || owners.has(row);

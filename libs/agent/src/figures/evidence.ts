@@ -21,7 +21,7 @@ export interface KnownAmount {
 /** Far longer than any name of a thing. */
 const LABEL_CHARS = 80;
 const PLAIN_NUMBER = /^-?\d{1,60}(\.\d{1,60})?(e[+-]?\d{1,3})?$/;
-const YEAR = /^(19|20)\d\d$/;
+export const YEAR = /^(19|20)\d\d$/;
 const ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 /** These fields of a result tell of the call, and not of the data. */

@@ -227,3 +227,11 @@ test('in any text, figures are in order, apart, and where they say', () => {
     { seed: 19, numRuns: 1000 },
   );
 });
+
+test("a number from the question is no ground for a row's own value", () => {
+  const grounds = { results: [SALES], told: ['Which of the top 3 regions had 5 orders or more in 2024?'] };
+  expect(verdicts('North: 5.\n华东为3，', grounds)).toEqual(['?5', '?3']);
+  expect(
+    verdicts('North is in the top 3.\nNorth is over 5.\nNorth passed 5 orders.\nNorth, 2024.', grounds),
+  ).toEqual(['3', '5', '5', '2024']);
+});

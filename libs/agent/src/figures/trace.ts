@@ -2,7 +2,7 @@ import type { Citation, Figure } from '@toolyard/contracts';
 import { type AmountMention, findAmounts } from './amounts.js';
 import { chooseMatch, type Match } from './choose-match.js';
 import { type DateMention, isSameDate, takeDates } from './dates.js';
-import { Evidence } from './evidence.js';
+import { Evidence, YEAR } from './evidence.js';
 import { blank, proseOf } from './prose.js';
 import { errorOf } from './rounding.js';
 
@@ -55,7 +55,13 @@ function amountMatches(mention: AmountMention, sources: Evidence[]): Match[] {
     for (const known of source.amounts) {
       const error = errorAgainst(known);
       if (error !== undefined)
-        matches.push({ place: known.place, isCount: known.kind === 'count', error, source });
+        matches.push({
+          place: known.place,
+          isCount: known.kind === 'count',
+          isPeriod: YEAR.test(mention.text),
+          error,
+          source,
+        });
     }
   }
   return matches;
@@ -70,7 +76,9 @@ function dateMatches(mention: DateMention, sources: Evidence[]): Match[] {
       ? []
       : numbers.map((number) => source.amounts.find(({ roughly }) => roughly === number));
     const found = whole.length > 0 ? whole : inParts.every(Boolean) ? inParts.slice(-1) : [];
-    return found.flatMap((known) => (known ? [{ place: known.place, error: 0, source }] : []));
+    return found.flatMap((known) =>
+      known ? [{ place: known.place, isPeriod: true, error: 0, source }] : [],
+    );
   });
 }
 
@@ -101,7 +109,10 @@ export function traceFigures(answer: string, groundsOf: () => Grounds): Figure[]
           .at(-1) ?? '';
       const [after = ''] = answer.slice(end, end + NEARBY_CHARS).split('\n');
       const matches = 'readings' in mention ? dateMatches(mention, sources) : amountMatches(mention, sources);
-      const match = chooseMatch(matches, { before: before.toLowerCase(), after: after.toLowerCase() });
+      const match = chooseMatch(matches, results, {
+        before: before.toLowerCase(),
+        after: after.toLowerCase(),
+      });
       return { text: answer.slice(start, end), start, traced: match !== undefined, ...match?.place };
     });
 }

@@ -58,6 +58,9 @@ export const HEDGES = {
 /** Before a number that counts a result's rows, as in "first of 12". */
 export const COUNTING = /(\b(of|among|all|the|top|other)|[共这在前]|全部|所有)[\s*]*$/;
 
+/** After a number that stands by itself, with no unit or noun. */
+export const CLAUSE_END = /^[\s*_]*($|[.,;|)。，；、）]|for\b)/;
+
 export const MONTHS = [
   'January',
   'February',
