@@ -13,7 +13,7 @@ type Spelling = (value: number) => string | false;
 
 /** The tracer was tuned on the other two databases. */
 const HELD_OUT = ['geography', 'scholar'];
-const ANSWERS_PER_RESULT = 20;
+const ANSWERS_PER_RESULT = 60;
 const ROWS_TOLD = 5;
 
 const round = (value: number, places: number, useGrouping = true) =>

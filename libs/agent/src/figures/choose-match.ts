@@ -17,6 +17,8 @@ export interface Match {
 export interface Surroundings {
   before: string;
   after: string;
+  /** The number with which the line starts, as an id does in `| 17 | 4 |` or `17: 4`. */
+  key?: string | undefined;
 }
 
 /** With one of these between them, a name and a figure may have nothing to do with each other. */
@@ -27,8 +29,8 @@ const isInWord = (one = '', other = ''): boolean => /^[a-z\d]{2}$/.test(one + ot
 
 /** How far each row's name stands from the figure, where the line names it, and the rows that the figure is said of. */
 function rowsNamed(
-  { labels }: Evidence,
-  { before, after }: Surroundings,
+  { labels, keys }: Evidence,
+  { before, after, key = '' }: Surroundings,
 ): { distances: Map<number, number>; owners: Set<number> } {
   const cells = /^\s*\|/.test(before)
     ? (before + after).split('|').map((cell) => cell.replaceAll(/[*`\\]/g, '').trim())
@@ -54,6 +56,7 @@ function rowsNamed(
       if (isOwner) claims.set(row, (claims.get(row) ?? 0) + 1);
     }
   }
+  if (claims.size === 0) for (const row of keys.get(key) ?? []) claims.set(row, 1);
   // "North in 2024" means the rows that have both.
   const most = Math.max(...claims.values());
   return { distances, owners: new Set([...claims.keys()].filter((row) => claims.get(row) === most)) };

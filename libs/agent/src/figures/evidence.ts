@@ -52,6 +52,9 @@ export class Evidence {
   /** A result's short texts and years, in lower case, each with the rows that have it. */
   readonly labels = new Map<string, Set<number>>();
 
+  /** The rows that have each whole number, which may be an id, in a result of several columns. */
+  readonly keys = new Map<string, Set<number>>();
+
   static ofText(text: string, place: Place): Evidence {
     const evidence = new Evidence();
     evidence.addText(text, place);
@@ -70,6 +73,7 @@ export class Evidence {
     for (const [row, cells] of result.rows.entries()) {
       for (const [column, cell] of cells.entries())
         evidence.addCell(cell, { ...call, row, column }, scales[column]);
+      if (cells.length > 1) evidence.addKeys(cells, row);
     }
     // The length of a cut result is the limit. That of a lone figure, such as a count, is always 1.
     const isLoneFigure = result.total_rows === 1 && evidence.amounts.length > 0;
@@ -86,6 +90,11 @@ export class Evidence {
     for (const year of this.addDates(text, place).match(/(?<![\d.])(19|20)\d\d(?![\d.])/g) ?? [])
       this.addAmount(decimalOf(year), place, 'year');
     return this;
+  }
+
+  private addKeys(cells: unknown[], row: number): void {
+    for (const key of cells.map(String))
+      if (/^\d+$/.test(key)) this.keys.set(key, (this.keys.get(key) ?? new Set()).add(row));
   }
 
   private addCell(cell: unknown, place: Place & { row: number }, scale: number | undefined): void {

@@ -235,3 +235,26 @@ test("a number from the question is no ground for a row's own value", () => {
     verdicts('North is in the top 3.\nNorth is over 5.\nNorth passed 5 orders.\nNorth, 2024.', grounds),
   ).toEqual(['3', '5', '5', '2024']);
 });
+
+test('a row that starts with an id has the figures of that row', () => {
+  const grounds = {
+    results: [
+      result(
+        ['author', 'papers'],
+        [
+          [17, 4],
+          [2, 9],
+          [1, 6],
+        ],
+      ),
+    ],
+  };
+  expect(verdicts('| Author | Papers |\n| - | - |\n| 17 | 9 |\n| 2 | 9 |', grounds)).toEqual([
+    '17',
+    '?9',
+    '2',
+    '9',
+  ]);
+  expect(verdicts('- **17**: 9\n- 2：9', grounds)).toEqual(['17', '?9', '2', '9']);
+  expect(verdicts('| Rank | Papers |\n| - | - |\n| 1 | 9 |\n| 2 | 6 |', grounds)).toEqual(['9', '6']);
+});

@@ -22,6 +22,18 @@ const MAY_HAVE_FIGURES = /(?<![a-z\d])\d|[０-９]/;
 /** How much of its line is read around a figure. */
 const NEARBY_CHARS = 500;
 
+/** A whole number alone in a table row's first cell, or before a colon. Ranks and list markers are blank by then. */
+const LEADING_KEY = /^[-\s*]*(?:\|[\s*]*(?=\d+[\s*]*\|)|(?=\d+[\s*]*[:：][\s*]*$))(\d+)/;
+
+function lineBefore(text: string, end: number): string {
+  return (
+    text
+      .slice(Math.max(0, end - NEARBY_CHARS), end)
+      .split('\n')
+      .at(-1) ?? ''
+  );
+}
+
 function parsed(json: string): unknown {
   try {
     return JSON.parse(json);
@@ -96,22 +108,20 @@ export function traceFigures(answer: string, groundsOf: () => Grounds): Figure[]
     new Evidence().addPeriods(grounds.today, {}),
   ];
 
-  const { dates, rest } = takeDates(withoutNames(proseOf(answer), results));
+  const prose = withoutNames(proseOf(answer), results);
+  const { dates, rest } = takeDates(prose);
   return [...dates, ...findAmounts(rest)]
     .sort((a, b) => a.start - b.start)
     .map((mention) => {
       const { start } = mention;
       const end = start + mention.text.length;
-      const before =
-        answer
-          .slice(Math.max(0, start - NEARBY_CHARS), start)
-          .split('\n')
-          .at(-1) ?? '';
+      const before = lineBefore(answer, start);
       const [after = ''] = answer.slice(end, end + NEARBY_CHARS).split('\n');
       const matches = 'readings' in mention ? dateMatches(mention, sources) : amountMatches(mention, sources);
       const match = chooseMatch(matches, results, {
         before: before.toLowerCase(),
         after: after.toLowerCase(),
+        key: LEADING_KEY.exec(lineBefore(prose, start))?.[1],
       });
       return { text: answer.slice(start, end), start, traced: match !== undefined, ...match?.place };
     });
