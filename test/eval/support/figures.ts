@@ -5,7 +5,7 @@ import { type Random, seeded } from '../../drill/random.js';
 export interface Answered {
   db: string;
   question: string;
-  result: { columns: string[]; rows: unknown[][] };
+  result: { columns: string[]; rows: (string | number | boolean | null)[][] };
 }
 
 type Language = 'en' | 'zh';
