@@ -2,6 +2,7 @@ import 'reflect-metadata';
 import { readFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { alone } from '../support/actor.js';
+import { WorkspaceData } from '@toolyard/context';
 import { loadSettings } from '@toolyard/platform';
 import { Dialer } from '@toolyard/sources';
 import { Database, migrate, newId } from '@toolyard/store';
@@ -10,6 +11,7 @@ import type { ToolContext } from '@toolyard/tool-runner';
 import { from as copyFrom } from 'pg-copy-streams';
 import { TenantPool } from '../../apps/sql-worker/src/connections/tenant-pool.js';
 import { Guard } from '../../apps/sql-worker/src/guard/guard.js';
+import { Hints } from '../../apps/sql-worker/src/hints/hints.js';
 import { SourceCatalogues } from '../../apps/sql-worker/src/sources/source-catalogues.js';
 import { SourcePools } from '../../apps/sql-worker/src/sources/source-pools.js';
 import { SqlSources } from '../../apps/sql-worker/src/sources/sql-sources.js';
@@ -46,7 +48,7 @@ export async function openWorker(storage: Storage, env: Record<string, string> =
   );
   const pools = new SourcePools(new Dialer(settings), settings);
   const sources = new SqlSources(database, reader, tables, new SourceCatalogues(database), pools, settings);
-  const execute = new ExecuteSqlHandler(sources);
+  const execute = new ExecuteSqlHandler(sources, new Hints(new WorkspaceData(database), settings));
 
   const context = (userId: string, extra: Partial<ToolContext> = {}) =>
     ({

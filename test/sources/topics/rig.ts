@@ -52,6 +52,7 @@ beforeAll(async () => {
       env: {
         OUTBOUND_ALLOW: '127.0.0.1',
         SQL_TIMEOUT_MS: String(TIMEOUT_MS),
+        SQL_HINTS_TIMEOUT_MS: String(TIMEOUT_MS),
         MAX_RESULT_ROWS: '50',
         MAX_RESULT_MB: '1',
         TENANT_POOL_SIZE: '2',

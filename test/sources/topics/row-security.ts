@@ -55,6 +55,16 @@ describe('row security', () => {
     expect(message).not.toContain('PAID');
   });
 
+  it("hints from each caller's own rows alone", async () => {
+    const sql = "SELECT count(*) FROM orders WHERE status = 'PAYED'";
+    const [forAda, forLei] = [(await run(ada, sql)).hints.join(), (await run(lei, sql)).hints.join()];
+    expect(forAda).toContain("Nearest: 'PAID'. If");
+    expect(forLei).toContain("Its values are 'CANCELLED'. If");
+    expect(forLei).not.toContain('PAID');
+    const numbers = await run(lei, 'SELECT * FROM orders WHERE id = 1');
+    expect(numbers.hints).toEqual(['No value of public.orders.id is 1. Nearest: 3.']);
+  });
+
   it('forbids a caller without the attribute, and takes a value as text', async () => {
     expect((await run(owner, 'SELECT 1')).error).toBe('forbidden');
     const odd = await member('odd', { customer_id: "2'; SET app.customer_id = '1\\" });

@@ -21,6 +21,14 @@ export const SHOP = {
 1,1,refund
 2,1,delivery
 3,2,refund`,
+  订单: `编号,客户,状态,金额
+1,华东贸易有限公司,已付款,100
+2,华东贸易有限公司,已取消,250
+3,北方机械厂,已付款,75`,
+  明细: `订单编号,商品,数量
+1,绿茶,2
+1,咖啡豆,1
+3,绿茶,5`,
 };
 
 const JOINED = 'FROM orders o JOIN items i ON i.order_id = o.id';
@@ -79,6 +87,17 @@ const WRONG: [sql: string, hint: string | RegExp][] = [
     'rows of s more than once',
   ],
 
+  ["SELECT '取消' AS 名称, count(*) FROM 订单 WHERE 状态 = '取消'", "状态 is '取消'. Nearest: '已取消'."],
+  ["SELECT sum(金额) FROM 订单 WHERE 客户 = '华东贸易公司'", "Nearest: '华东贸易有限公司'."],
+  ["SELECT 编号 FROM 订单 WHERE 状态 = '已付款' OR 客户 = '北方机器厂'", "Nearest: '北方机械厂'."],
+  ["SELECT 编号, 数量 FROM 订单 LEFT JOIN 明细 ON 订单编号 = 编号 AND 商品 = '咖啡'", "Nearest: '咖啡豆'."],
+  [
+    'SELECT 客户, sum(金额) AS 总额 FROM 订单 JOIN 明细 ON 订单编号 = 编号 GROUP BY 客户',
+    /^sum\(金额\) takes rows of \S*订单 more/,
+  ],
+  ['SELECT count(*) AS 订单数 FROM 订单 甲 JOIN 明细 乙 ON 乙.订单编号 = 甲.编号', '3 rows out of 2'],
+  ['SELECT 总金额 FROM 订单', 'Nearest: 金额.'],
+
   ['SELECT stauts FROM orders', /no column stauts in \S*orders. Nearest: status./],
   [`SELECT o.quantity ${JOINED}`, 'Nearest: i.quantity.'],
   ['SELECT region FROM orders', /Other tables have \S*customers.region/],
@@ -87,6 +106,8 @@ const WRONG: [sql: string, hint: string | RegExp][] = [
 ];
 
 const RIGHT = [
+  "SELECT 商品, sum(数量) FROM 订单 JOIN 明细 ON 订单编号 = 编号 WHERE 状态 = '已付款' AND 客户 LIKE '%贸易%' GROUP BY 商品",
+  "SELECT count(*) FROM 订单 WHERE 状态 = '已取消' AND 客户 = '北方机械厂'",
   "SELECT count(*) FROM orders WHERE status = 'ON HOLD' AND customer_id = 1",
   "SELECT id FROM orders WHERE status IN ('PAID', 'paid') AND status NOT IN ('', 'N/A') AND total <> 0",
   "SELECT id FROM customers WHERE name NOT LIKE '%test%' AND upper(region) = 'NORTH' AND city LIKE '北京%'",
@@ -110,7 +131,7 @@ const WRONG_ON_POSTGRES: typeof WRONG = [
   ["SELECT count(*) FILTER (WHERE status = ANY (ARRAY['PAID ', 'ON HOLD'])) FROM orders", "is 'PAID '"],
   ["SELECT id FROM customers WHERE lower(region) = 'North'", "Nearest: 'north'."],
   ["SELECT id FROM customers WHERE name ILIKE 'hopper'", "Nearest: 'Grace Hopper'."],
-  ['SELECT sum(quantity) / count(*) FROM items', /^sum\(quantity\) \/ count\(\*\) divides one integer/],
+  ['SELECT max(quantity) / count(*) FROM items', /^max\(quantity\) \/ count\(\*\) divides one integer/],
   ["SELECT round(count(*) FILTER (WHERE status = 'PAID') / count(*) * 100.0, 1) FROM orders", 'divides'],
   ["SELECT '份额', (i.quantity/2)::numeric FROM items i", /^i.quantity\/2 divides/],
   [
@@ -118,6 +139,14 @@ const WRONG_ON_POSTGRES: typeof WRONG = [
     'divides',
   ],
   ['SELECT (max(placed) - min(placed)) / 7 FROM orders', 'divides'],
+];
+
+const WRONG_ON_MYSQL: typeof WRONG = [
+  [
+    `SELECT status, SUM(\`total\`) ${JOINED} GROUP BY status WITH ROLLUP`,
+    'SUM(`total`) takes rows of orders',
+  ],
+  ['SELECT SUM(IF(`Status` = "payed", total, 0))\nFROM orders', "Nearest: 'PAID'."],
 ];
 
 const RIGHT_ON_POSTGRES = [
@@ -130,12 +159,16 @@ const RIGHT_ON_POSTGRES = [
 /** `run` gives the result of `execute_sql` on the shop. */
 export function itHintsAtMistakes(dialect: 'PostgreSQL' | 'MySQL', run: (sql: string) => Promise<any>) {
   const isPostgres = dialect === 'PostgreSQL';
-  it.each([...WRONG, ...(isPostgres ? WRONG_ON_POSTGRES : [])])('hints at %s', async (sql, hint) => {
-    const matcher = typeof hint === 'string' ? expect.stringContaining(hint) : expect.stringMatching(hint);
-    expect((await run(sql)).hints).toEqual([matcher]);
-  });
+  it.each([...WRONG, ...(isPostgres ? WRONG_ON_POSTGRES : WRONG_ON_MYSQL)])(
+    'hints at %s',
+    async (sql, hint) => {
+      const matcher = typeof hint === 'string' ? expect.stringContaining(hint) : expect.stringMatching(hint);
+      expect((await run(sql)).hints).toEqual([matcher]);
+    },
+  );
 
   const rightOnMysql = [
+    'SELECT status, sum(id MOD 2) FROM orders GROUP BY status WITH ROLLUP',
     "SELECT `ID` FROM orders WHERE STATUS = 'paid'",
     "SELECT sum(quantity) / count(*), sum(IF(product = 'Green tea', 1, 0)) FROM items",
   ];

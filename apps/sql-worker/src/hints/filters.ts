@@ -1,3 +1,4 @@
+import type { ProfiledColumn, TableProfile } from '@toolyard/contracts';
 import {
   type Call,
   type Constant,
@@ -6,7 +7,6 @@ import {
   perField,
   type Select,
 } from '../lineage/syntax.js';
-import type { CatalogueTable } from '../sources/sql-source.js';
 import { kindOf } from './statement.js';
 
 const COMPARISONS: Record<string, { operator: Filter['operator']; isNegated: boolean } | undefined> = {
@@ -33,8 +33,8 @@ const MAX_ORIGINS = 6;
 
 /** A stored column, as a filter sees it. */
 export interface StoredOrigin {
-  table: CatalogueTable;
-  column: CatalogueTable['columns'][number];
+  table: TableProfile;
+  column: ProfiledColumn;
   /** Innermost first. */
   wrappers: string[];
 }

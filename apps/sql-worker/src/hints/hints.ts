@@ -1,86 +1,103 @@
-import type { SqlDialect } from '@toolyard/contracts';
-import { logger } from '@toolyard/platform';
-import { parseStatement } from '../guard/parse-statement.js';
+import { Injectable } from '@nestjs/common';
+import { type DataScope, WorkspaceData } from '@toolyard/context';
+import type { TableProfile } from '@toolyard/contracts';
+import { logger, Settings } from '@toolyard/platform';
+import type { Caps } from '../connections/capped-query.js';
 import { bind, type Lookup } from '../lineage/bind.js';
-import { readMysql } from '../lineage/read-mysql.js';
-import { readPostgres } from '../lineage/read-postgres.js';
-import { callsIn, expressionsOf, type Query, type Select, selectsIn } from '../lineage/syntax.js';
-import type { CatalogueTable, QueryOutcome, SqlSource } from '../sources/sql-source.js';
+import { readQuery } from '../lineage/read-query.js';
+import { callsIn, expressionsOf, type Select, selectsIn } from '../lineage/syntax.js';
+import type { QueryOutcome, SqlSource } from '../sources/sql-source.js';
 import { SqlFailure } from '../sql-failure.js';
 import { filtersIn } from './filters.js';
 import { integerDivision } from './integer-division.js';
 import { missingValues } from './missing-values.js';
+import { prober } from './prober.js';
 import { repeatedRows, summariesIn } from './repeated-rows.js';
+import { isBlank, valuesFoundBy } from './result-evidence.js';
 import { SqlText } from './sql-text.js';
-import { ownName, type Statement } from './statement.js';
+import { ownName } from './statement.js';
 import { unknownColumns } from './unknown-columns.js';
 
 const MAX_HINTS = 6;
 /** A longer statement is a list of data, and following it would hold the event loop. */
 const MAX_SQL_CHARS = 20_000;
 
-const UNKNOWN_COLUMN = /^column .* does not exist|unknown column|no column/i;
+const UNKNOWN_COLUMN = /^column .* does not exist|^unknown column/i;
 const UNKNOWN_LABEL = /^invalid input value for enum/;
 
-type Source = Pick<SqlSource, 'dialect' | 'catalogue' | 'query'>;
-
-/**
- * What may have made a statement's result wrong, or made it fail. The checks ask `source`, so they see what its caller
- * sees. They take at most `timeoutMs` together, and never throw.
- */
-export async function hintsFor(
-  source: Source,
-  sql: string,
-  outcome: QueryOutcome | SqlFailure,
-  timeoutMs: number,
-): Promise<string[]> {
-  if (sql.length > MAX_SQL_CHARS) return [];
-  const hints: string[] = [];
-  try {
-    for await (const found of check(source, sql, outcome, timeoutMs)) hints.push(...found);
-  } catch (error) {
-    if (!(error instanceof RangeError)) logger.warn({ err: error }, 'a statement could not be checked');
-  }
-  return [...new Set(hints)].slice(0, MAX_HINTS);
+interface Request {
+  scope: DataScope;
+  source: SqlSource;
+  sql: string;
+  caps?: Caps;
 }
 
-async function* check(
-  source: Source,
-  sql: string,
-  outcome: QueryOutcome | SqlFailure,
-  timeoutMs: number,
-): AsyncGenerator<string[]> {
-  const failure = outcome instanceof SqlFailure ? outcome.message : undefined;
-  if (failure !== undefined && !UNKNOWN_COLUMN.test(failure) && !UNKNOWN_LABEL.test(failure)) return;
-  const query = await read(sql, source.dialect);
-  const selects = query ? selectsIn(query) : [];
-  if (!query || (failure === undefined && !hasAnythingToCheck(selects))) return;
-
-  const names = selects.flatMap(({ relations }) => relations.flatMap(({ table }) => table?.name ?? []));
-  // An unknown column may be that of a table which the statement has left out.
-  const catalogue = await source.catalogue(failure === undefined ? [...new Set(names)] : undefined);
-  bind(query, lookUpIn(catalogue, source.dialect));
-  const statement = { text: new SqlText(sql, source.dialect), selects, probe: prober(source, timeoutMs) };
-
-  if (outcome instanceof SqlFailure) {
-    if (UNKNOWN_LABEL.test(outcome.message)) yield await missingValues(statement, 'unknown label');
-    else yield unknownColumns(statement, catalogue);
-    return;
-  }
-  const isBlank = outcome.rows.every((row) => row.every((cell) => Number(cell) === 0));
-  yield await missingValues(statement, isBlank ? 'nothing found' : 'none');
-  yield await repeatedRows(statement);
-  yield await integerDivision(statement, outcome);
+export interface HintedOutcome extends QueryOutcome {
+  /** The server's own warnings among them. */
+  hints: string[];
 }
 
-async function read(sql: string, dialect: SqlDialect): Promise<Query | undefined> {
-  if (dialect !== 'PostgreSQL') {
-    const { init, parse } = await import('@guanmingchiu/sqlparser-ts');
-    await init();
-    return readMysql(Object.values(parse(sql, 'mysql')[0] ?? {})[0], sql);
+/** Finds what may have made a statement's result wrong, or made it fail. The checks see only what its caller sees. */
+@Injectable()
+export class Hints {
+  constructor(
+    private readonly data: WorkspaceData,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Runs the statement. A `SqlFailure` has its hints in its details. */
+  async query(request: Request): Promise<HintedOutcome> {
+    try {
+      const outcome = await request.source.query(request.sql, request.caps);
+      return { ...outcome, hints: [...(outcome.warnings ?? []), ...(await this.find(request, outcome))] };
+    } catch (error) {
+      if (!(error instanceof SqlFailure) || !isExplainable(error)) throw error;
+      const hints = await this.find(request, error);
+      throw hints.length > 0 ? new SqlFailure(error.code, error.message, { ...error.details, hints }) : error;
+    }
   }
-  const { tree } = await parseStatement(sql);
-  return 'SelectStmt' in tree ? readPostgres(tree.SelectStmt, sql) : undefined;
+
+  /** Never throws. */
+  private async find(request: Request, outcome: QueryOutcome | SqlFailure): Promise<string[]> {
+    if (request.sql.length > MAX_SQL_CHARS) return [];
+    const hints: string[] = [];
+    try {
+      for await (const found of this.check(request, outcome)) hints.push(...found);
+    } catch (error) {
+      // A RangeError is a statement that is too deep or too wide to follow.
+      if (!(error instanceof RangeError)) logger.warn({ err: error }, 'a statement could not be checked');
+    }
+    return [...new Set(hints)].slice(0, MAX_HINTS);
+  }
+
+  private async *check(
+    { scope, source, sql, caps }: Request,
+    outcome: QueryOutcome | SqlFailure,
+  ): AsyncGenerator<string[]> {
+    const query = await readQuery(sql, source.dialect);
+    const selects = query ? selectsIn(query) : [];
+    if (!query || !(outcome instanceof SqlFailure || hasAnythingToCheck(selects))) return;
+
+    const { sources } = await this.data.current(scope);
+    const tables = sources.find(({ name }) => name === source.name)?.tables ?? [];
+    bind(query, lookUpIn(tables, source));
+    const probe = prober(source, this.settings.env.SQL_HINTS_TIMEOUT_MS);
+    const statement = { text: new SqlText(sql, source.dialect), selects, probe };
+
+    if (outcome instanceof SqlFailure) {
+      if (UNKNOWN_LABEL.test(outcome.message)) yield await missingValues(statement, 'unknown label');
+      else yield unknownColumns(statement, tables);
+      return;
+    }
+    const symptom = isBlank(outcome) ? 'nothing found' : 'none';
+    yield await missingValues(statement, symptom, valuesFoundBy(query, outcome));
+    yield await repeatedRows(statement);
+    yield await integerDivision(statement, outcome, caps);
+  }
+}
+
+function isExplainable({ code, message }: SqlFailure): boolean {
+  return code === 'sql_error' && (UNKNOWN_COLUMN.test(message) || UNKNOWN_LABEL.test(message));
 }
 
 /** A statement with no filter value, division or summed join costs no look at the catalogue. */
@@ -94,42 +111,19 @@ function hasAnythingToCheck(selects: Select[]): boolean {
   );
 }
 
-function lookUpIn(catalogue: CatalogueTable[], dialect: SqlDialect): Lookup {
-  const asRead = (name: string): string => (dialect === 'PostgreSQL' ? name : name.toLowerCase());
+function lookUpIn(tables: TableProfile[], source: SqlSource): Lookup {
+  const asRead = (name: string): string => (source.dialect === 'PostgreSQL' ? name : name.toLowerCase());
   return ({ schema, name }) => {
-    const [stored, other] = catalogue.filter(
+    const [stored, other] = tables.filter(
       (table) =>
         asRead(ownName(table)) === name && (schema === undefined || (table.schema ?? schema) === schema),
     );
     const fields = stored?.columns.map((column) => ({
       name: asRead(column.name),
       values: [],
-      stored: column,
+      // An upload's integers have 64 bits, so their sum is a decimal.
+      stored: source.name === null && column.type === 'integer' ? { ...column, type: 'bigint' } : column,
     }));
     return fields && !other ? { stored, fields } : undefined;
-  };
-}
-
-function prober(source: Source, timeoutMs: number): Statement['probe'] {
-  let deadline: number | undefined;
-  return (sql) => {
-    deadline ??= Date.now() + timeoutMs;
-    const left = deadline - Date.now();
-    if (left <= 0) return Promise.resolve('late');
-    // The answer doesn't wait for the server to let go of a check that was cancelled.
-    return new Promise((resolve) => {
-      const cancel = new AbortController();
-      const timer = setTimeout(() => {
-        resolve('late');
-        cancel.abort();
-      }, left);
-      source
-        .query(sql, undefined, cancel.signal)
-        .finally(() => clearTimeout(timer))
-        .then(resolve, (error: unknown) => {
-          logger.debug({ err: error }, 'a check of a statement failed');
-          resolve('failed');
-        });
-    });
   };
 }

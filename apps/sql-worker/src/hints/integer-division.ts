@@ -1,3 +1,4 @@
+import type { Caps } from '../connections/capped-query.js';
 import {
   type Call,
   callsIn,
@@ -27,11 +28,12 @@ const QUOTED_CHARS = 120;
 export async function integerDivision(
   { text, selects, probe }: Statement,
   outcome: QueryOutcome,
+  caps: Caps | undefined,
 ): Promise<string[]> {
   const places = text.isPostgres ? selects.flatMap(truncatingIn).map(({ at = 0 }) => at) : [];
   if (places.length === 0) return [];
   const edits = places.map((at) => ({ start: at, end: at, text: ' * 1.0 ' }));
-  const exact = await probe(text.slice({ start: 0, end: text.sql.length }, edits));
+  const exact = await probe(text.slice({ start: 0, end: text.sql.length }, edits), caps);
   // It fails where only an integer will do, as in a LIMIT or a substring.
   if (exact === 'failed' || (exact !== 'late' && fingerprint(exact) === fingerprint(outcome))) return [];
 

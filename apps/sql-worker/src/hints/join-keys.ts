@@ -2,6 +2,7 @@
 import {
   callsIn,
   columnsIn,
+  conjunctsOf,
   type Expression,
   type Field,
   type Query,
@@ -80,11 +81,8 @@ export function unboundedChild(select: Select, parent: Relation): Relation | und
 
 /** Each column that a condition sets equal to another column, or with no second to a constant. */
 function equalitiesOf({ conditions, merged = [], relations }: Select): [Target, Target?][] {
-  const conjuncts = [...conditions];
   const equalities: [Target, Target?][] = [];
-  for (const condition of conjuncts) {
-    if (condition.kind !== 'call') continue;
-    if (condition.name === 'and') conjuncts.push(...condition.args);
+  for (const condition of conjunctsOf(conditions)) {
     if (condition.name !== '=') continue;
     for (const [one, other] of [condition.args, condition.args.toReversed()]) {
       const [left, right] = [soleTarget(one), soleTarget(other)];

@@ -1,3 +1,4 @@
+import type { Expression } from '../lineage/syntax.js';
 import { fold } from '../table-search.js';
 import { type Filter, filtersIn, originsOf } from './filters.js';
 import { nearest } from './nearest.js';
@@ -12,6 +13,7 @@ const MAX_LISTED = 12;
 const SHOWN_CHARS = 80;
 /** Leaving these out is a precaution, which is right whether or not they occur. */
 const PLACEHOLDER = /^(|na|nan|null|none|unknown|test|未知|无|空|测试)$/;
+const RUN_AGAIN = 'If one of these is meant, run the query again with it.';
 
 /** What the statement's outcome says of its filters. An enum refuses an unknown label with an error. */
 export type Symptom = 'none' | 'nothing found' | 'unknown label';
@@ -22,12 +24,18 @@ interface Group {
   filters: Filter[];
 }
 
-/** Values that a statement filters by and that their columns don't hold. */
-export async function missingValues(statement: Statement, symptom: Symptom): Promise<string[]> {
+/** Values that a statement filters by and that their columns don't hold. Those in `found` are known to be there. */
+export async function missingValues(
+  statement: Statement,
+  symptom: Symptom,
+  found = new Set<Expression>(),
+): Promise<string[]> {
   const hints: string[] = [];
   for (const group of groupsOf(statement, symptom)) {
-    const missing = await missingFrom(group, statement, symptom);
-    if (missing.length > 0)
+    const doubted = group.filters.filter((filter) => !found.has(filter.value) && !isKnown(filter, group));
+    const missing = await missingFrom(group.columns, doubted, statement, symptom);
+    if (!missing) hints.push(...describeUnconfirmed(group, doubted, statement, symptom));
+    else if (missing.length > 0)
       hints.push(...(await (isText(group) ? describeTexts : describeNumbers)(group, missing, statement)));
     // MySQL's usual collations take other spellings for the same value.
     if (statement.text.isPostgres) hints.push(...otherSpellings(group));
@@ -73,22 +81,49 @@ function isWorthChecking(filter: Filter, { kind }: StoredColumn, symptom: Sympto
   );
 }
 
+function isKnown({ operator, value }: Filter, { columns }: Group): boolean {
+  return operator === '=' && columns.some(({ known }) => known.includes(value.value));
+}
+
+/** Undefined if the database didn't say. */
 async function missingFrom(
-  { columns, filters }: Group,
+  columns: StoredColumn[],
+  filters: Filter[],
   statement: Statement,
   symptom: Symptom,
-): Promise<Filter[]> {
-  let open = filters.filter(
-    ({ operator, value }) => operator !== '=' || !columns.some(({ known }) => known.includes(value.value)),
-  );
+): Promise<Filter[] | undefined> {
+  let open = filters;
   for (const column of columns) {
     if (open.length === 0) break;
     const tests = open.map((filter) => testOf(filter, statement));
     const asText = column.kind === 'text' && (symptom === 'unknown label' || open.some(isPattern));
     const found = await column.passes(tests, asText);
-    open = open.filter((_, index) => found?.[index] === false);
+    if (!found) return undefined;
+    open = open.filter((_, index) => !found[index]);
   }
   return open;
+}
+
+/** For a table that is too large to search in time. Its profile may be old or a sample, so this claims less. */
+function describeUnconfirmed(
+  { columns }: Group,
+  doubted: Filter[],
+  { text }: Statement,
+  symptom: Symptom,
+): string[] {
+  if (symptom === 'none' && !columns.every(({ isFullyKnown }) => isFullyKnown)) return [];
+  const known = columns.flatMap((column) => column.known);
+  return doubted
+    .filter((filter) => !isPattern(filter) && !filter.isLabel)
+    .slice(0, MAX_NEAREST)
+    .flatMap(({ value: { value } }) => {
+      // MySQL's usual collations have matched such a value.
+      if (!text.isPostgres && known.some((each) => plain(each) === plain(value))) return [];
+      const near = nearest(value, known).slice(0, MAX_NEAREST);
+      return near.length > 0
+        ? `${quoted([value])} is not among the known values of ${labelOf(columns)}. Nearest: ${quoted(near)}. ${RUN_AGAIN}`
+        : [];
+    });
 }
 
 async function describeTexts({ columns, filters }: Group, missing: Filter[]): Promise<string[]> {
@@ -122,7 +157,7 @@ async function describeTexts({ columns, filters }: Group, missing: Filter[]): Pr
         near.length === 0 &&
         others.length > 0 &&
         `It has values such as ${quoted(others.slice(0, MAX_NEAREST))}.`,
-      values.length > 0 && 'If one of these is meant, run the query again with it.',
+      values.length > 0 && RUN_AGAIN,
     ];
     return [sentences.filter(Boolean).join(' ')];
   });
@@ -148,7 +183,6 @@ async function describeNumbers(
 function otherSpellings({ columns, filters }: Group): string[] {
   const known = columns.flatMap((column) => column.known);
   const listed = filters.filter((filter) => !isPattern(filter)).map(({ value }) => value.value);
-  const plain = (value: string): string => value.normalize('NFKC').trim().toLowerCase();
   return listed
     .filter((value) => known.includes(value))
     .flatMap((value) => {
@@ -158,6 +192,10 @@ function otherSpellings({ columns, filters }: Group): string[] {
         ? `${labelOf(columns)} also holds ${spelled}, which ${quoted([value])} does not match. If they mean the same, filter by all of them.`
         : [];
     });
+}
+
+function plain(value: string): string {
+  return value.normalize('NFKC').trim().toLowerCase();
 }
 
 function isText({ columns }: Group): boolean {

@@ -1,5 +1,7 @@
+import type { TableProfile } from '@toolyard/contracts';
+import type { Caps } from '../connections/capped-query.js';
 import type { Select } from '../lineage/syntax.js';
-import type { CatalogueTable, QueryOutcome } from '../sources/sql-source.js';
+import type { QueryOutcome } from '../sources/sql-source.js';
 import type { SqlText } from './sql-text.js';
 
 /** What each check works on: a statement that has run, bound to the catalogue. */
@@ -7,7 +9,7 @@ export interface Statement {
   text: SqlText;
   selects: Select[];
   /** Runs a query as the caller. Gives `late` once the time for checks is up, and `failed` for any error. */
-  probe: (sql: string) => Promise<QueryOutcome | 'late' | 'failed'>;
+  probe: (sql: string, caps?: Caps) => Promise<QueryOutcome | 'late' | 'failed'>;
 }
 
 export type ColumnKind = 'integer' | 'number' | 'time' | 'text' | 'other';
@@ -28,6 +30,6 @@ export function kindOf(type: string): ColumnKind {
 }
 
 /** A table's name without its schema. */
-export function ownName({ name, schema }: CatalogueTable): string {
+export function ownName({ name, schema }: TableProfile): string {
   return schema !== undefined && name.startsWith(`${schema}.`) ? name.slice(schema.length + 1) : name;
 }

@@ -13,6 +13,8 @@ export class StoredColumn {
   readonly kind: ColumnKind;
   /** Some of its values, from the stored profile. */
   readonly known: string[];
+  /** It held no others when it was profiled. */
+  readonly isFullyKnown: boolean;
   private readonly table: string;
   private readonly column: string;
   private readonly wrappers: string[];
@@ -26,6 +28,7 @@ export class StoredColumn {
     this.label = this.wrap(`${table.name}.${column.name}`);
     this.kind = kindOf(column.type);
     this.known = wrappers.length === 0 ? (column.values ?? []) : [];
+    this.isFullyKnown = column.complete === true;
     const path = ownName(table) === table.name ? [table.name] : [table.schema ?? '', ownName(table)];
     this.table = path.map((part) => text.name(part)).join('.');
     this.column = text.name(column.name);

@@ -1,5 +1,5 @@
+import type { TableProfile } from '@toolyard/contracts';
 import { type ColumnRef, columnsIn, expressionsOf, type Relation, type Select } from '../lineage/syntax.js';
-import type { CatalogueTable } from '../sources/sql-source.js';
 import { fold } from '../table-search.js';
 import { nearest } from './nearest.js';
 import type { Statement } from './statement.js';
@@ -8,7 +8,7 @@ const MAX_NEAREST = 4;
 const MAX_LISTED = 25;
 
 /** The columns that a failed statement names and its tables lack. The database reports only the first. */
-export function unknownColumns({ selects }: Statement, catalogue: CatalogueTable[]): string[] {
+export function unknownColumns({ selects }: Statement, catalogue: TableProfile[]): string[] {
   return selects.flatMap((select) =>
     columnsIn(expressionsOf(select))
       .filter(({ name, targets }) => name !== '*' && targets.length === 0)
@@ -19,7 +19,7 @@ export function unknownColumns({ selects }: Statement, catalogue: CatalogueTable
 function describe(
   { name, qualifier }: ColumnRef,
   select: Select,
-  catalogue: CatalogueTable[],
+  catalogue: TableProfile[],
 ): string | undefined {
   const { relations, items } = select;
   const searched = relations.filter((relation) => qualifier === undefined || relation.name === qualifier);

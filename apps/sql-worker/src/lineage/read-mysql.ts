@@ -83,6 +83,7 @@ class MysqlReader {
       groupBy: this.within(group_by),
       afterGrouping: this.within(having),
     });
+    [read.where] = read.conditions;
     for (const item of list(from)) this.addJoined(item, read);
     return read;
   }

@@ -84,6 +84,7 @@ class PostgresReader {
       groupBy: this.within(statement.groupClause),
       afterGrouping: this.within([statement.havingClause, statement.sortClause]),
     });
+    [read.where] = read.conditions;
     for (const item of statement.fromClause ?? []) this.addRelations(item, read);
     return read;
   }

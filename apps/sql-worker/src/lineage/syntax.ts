@@ -1,5 +1,5 @@
 // What a SELECT says about where its values come from, in the same shape for every dialect.
-import type { CatalogueTable } from '../sources/sql-source.js';
+import type { ProfiledColumn, TableProfile } from '@toolyard/contracts';
 
 export type Expression = ColumnRef | Constant | Call | Subquery;
 
@@ -59,6 +59,8 @@ export interface Select {
   relations: Relation[];
   /** WHERE, and each ON. */
   conditions: Expression[];
+  /** The one of them that every row has passed. */
+  where?: Expression;
   /** The columns of each USING. Undefined if no join merges columns. */
   merged?: string[];
   groupBy: Expression[];
@@ -76,7 +78,7 @@ export interface Relation {
   functions?: Expression[];
   /** `bind` sets these, and for a CTE also `query`. */
   fields: Field[];
-  stored?: CatalogueTable;
+  stored?: TableProfile;
 }
 
 export interface TableName {
@@ -89,7 +91,7 @@ export interface Field {
   name: string | undefined;
   /** One for each arm that gives it, and none if it is stored. */
   values: Expression[];
-  stored?: CatalogueTable['columns'][number];
+  stored?: ProfiledColumn;
 }
 
 export interface Target {
@@ -135,6 +137,14 @@ export function partsOf(expressions: Expression[]): Expression[] {
 
 export function callsIn(expressions: Expression[]): Call[] {
   return partsOf(expressions).filter((part) => part.kind === 'call');
+}
+
+/** The tests that must all hold for these conditions to hold. */
+export function conjunctsOf(conditions: Expression[]): Call[] {
+  const tests = conditions.filter((condition) => condition.kind === 'call');
+  for (const { name, args } of tests)
+    if (name === 'and') tests.push(...args.filter((arg) => arg.kind === 'call'));
+  return tests.filter(({ name }) => name !== 'and');
 }
 
 export function columnsIn(expressions: Expression[]): ColumnRef[] {

@@ -6,6 +6,7 @@ import { Database, statement } from '@toolyard/store';
 import { Handles, type ToolContext } from '@toolyard/tool-runner';
 import { z } from 'zod';
 import { type ChartData, chooseChart } from '../charts/choose-chart.js';
+import { Hints } from '../hints/hints.js';
 import { SqlSources } from '../sources/sql-sources.js';
 import { failureResult } from '../sql-failure.js';
 import { resultCaps } from '../statements/result-caps.js';
@@ -28,6 +29,7 @@ const NTH_LAST_QUERY = statement(
 export class RecommendChartHandler {
   constructor(
     private readonly sources: SqlSources,
+    private readonly hints: Hints,
     private readonly database: Database,
     private readonly settings: Settings,
   ) {}
@@ -53,13 +55,18 @@ export class RecommendChartHandler {
   ): Promise<ToolResult> {
     const caps = resultCaps(this.settings);
     const source = await this.sources.open(context, query.source);
-    const outcome = await source.query(query.sql, { ...caps, rows: CHART_ROWS_FACTOR * caps.rows });
+    const outcome = await this.hints.query({
+      scope: context,
+      source,
+      sql: query.sql,
+      caps: { ...caps, rows: CHART_ROWS_FACTOR * caps.rows },
+    });
     const chart = chooseChart({ ...outcome, truncated: outcome.cutBy !== undefined }, query_intent, title);
     const isLongTable = chart.type === 'table' && chart.rows.length > caps.rows;
     const result = chartResult(
       isLongTable ? { ...chart, rows: chart.rows.slice(0, caps.rows), truncated: true } : chart,
     );
-    return { ...result, message: [result.message, ...(outcome.warnings ?? [])].join(' ') };
+    return outcome.hints.length > 0 ? { ...result, hints: outcome.hints } : result;
   }
 
   /** The rows of the last query that didn't fail. The query, if they were cut or it is still running beside this call. */

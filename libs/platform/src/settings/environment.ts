@@ -181,6 +181,7 @@ const limitSettings = {
     .optional()
     .describe('`off`, or limits a minute for each user: `generate_mindmap=10,requests=6000`'),
   SQL_TIMEOUT_MS: count.default(30_000).describe('For one statement'),
+  SQL_HINTS_TIMEOUT_MS: count.default(500).describe("For all the queries that check a statement's result"),
   WORK_DEADLINE_MS: count.default(3_600_000).describe('For a model round or a tool call, waiting included'),
   APPROVAL_TIMEOUT_MS: count.default(86_400_000).describe('A write that nobody decides on is then denied'),
   MAX_QUERY_CHARS: count.default(100_000).describe('Characters in a query'),
