@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { chatModels, loadSettings } from '@toolyard/platform';
 import { asksForOrder, sameResult } from '@toolyard/tables';
 import { startModelCluster } from '../live/model-cluster.js';
+import { startRecorder } from '../live/recordings.js';
 import { bodyOf, type Caller } from '../support/caller.js';
 import type { Invocation } from '../support/run.js';
 import { draw, type Question, readJsonLines, readQuestions, uploadDatabases } from './support/sql-eval.js';
@@ -18,7 +19,7 @@ interface Outcome {
 
 /** Asks sql-eval's questions of the configured model, and compares each turn's last result with the gold query's. */
 export default async function evaluate(folder: string, { named, flags }: Invocation) {
-  const { cli, save, count, tuning } = readOptions(flags);
+  const { cli, save, count, tuning, mustCall } = readOptions(flags);
   const settings = loadSettings();
   const [model] = chatModels(settings).values();
   if (!model) return console.log('Skipped: no model is configured. See docs/models.md.');
@@ -32,7 +33,8 @@ export default async function evaluate(folder: string, { named, flags }: Invocat
   const open = questions.filter(({ question }) => !outcomes.has(question));
 
   if (open.length > 0) {
-    const cluster = await startModelCluster(settings, model, cli);
+    const proxy = mustCall ? await startRecorder(model.base_url, requireFirstCall) : undefined;
+    const cluster = await startModelCluster(settings, { ...model, base_url: proxy?.url ?? model.base_url }, cli);
     try {
       const owners = await uploadDatabases(cluster, folder, open);
       for (const question of open) {
@@ -43,6 +45,7 @@ export default async function evaluate(folder: string, { named, flags }: Invocat
       }
     } finally {
       await cluster.stop();
+      proxy?.stop();
     }
   }
   console.log(`\n${model.model} on ${cli ?? 'this build'}, ${tuning ? 'tuning' : 'held-out'} questions`);
@@ -55,6 +58,7 @@ function readOptions(args: string[]) {
     options: {
       questions: { type: 'string', default: '25' },
       tuning: { type: 'boolean', default: false },
+      'must-call': { type: 'boolean', default: false },
       cli: { type: 'string' },
       save: { type: 'string' },
     },
@@ -64,7 +68,14 @@ function readOptions(args: string[]) {
     (path) => path && resolve(process.env.INIT_CWD ?? '.', path),
   );
   if (cli && !existsSync(cli)) throw new Error(`--cli names a build's dist/cli.js, and there is no ${cli}.`);
-  return { cli, save, count: Number(values.questions), tuning: values.tuning };
+  return { cli, save, count: Number(values.questions), tuning: values.tuning, mustCall: values['must-call'] };
+}
+
+/** A small model may describe a call in prose, and then nothing is learnt of its SQL. */
+function requireFirstCall(body: string) {
+  const request = body && JSON.parse(body);
+  const isFirst = request.tools && request.messages.every(({ role }: any) => role !== 'assistant');
+  return isFirst ? JSON.stringify({ ...request, tool_choice: 'required' }) : body;
 }
 
 /** A hash of each question shuffles them. The first half is held out for figures, and the second is for tuning. */

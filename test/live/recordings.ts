@@ -34,17 +34,19 @@ const factsOf = ({ url = '' }: IncomingMessage, sent: string) => ({
   hadTools: sent !== '' && 'tools' in JSON.parse(sent),
 });
 
-/** A proxy for the server at `baseUrl`. Its `url` takes the place of that. */
-export async function startRecorder(baseUrl: string) {
+/** A proxy for the server at `baseUrl`. Its `url` takes the place of that. `edit` may change a request's body. */
+export async function startRecorder(baseUrl: string, edit = (body: string) => body) {
   const { origin, protocol, host, pathname, search } = new URL(baseUrl);
   const send = protocol === 'https:' ? httpsRequest : httpRequest;
   const responses: RecordedResponse[] = [];
 
   const server = await serve(async (request, sent, response) => {
-    const headers = { ...request.headers, host, 'accept-encoding': 'identity' };
+    const body = edit(sent);
+    const { 'transfer-encoding': _chunked, ...given } = request.headers;
+    const headers = { ...given, host, 'accept-encoding': 'identity', 'content-length': Buffer.byteLength(body) };
     const upstream = send(origin + request.url, { method: request.method, headers });
     response.on('close', () => upstream.destroy());
-    const [reply] = (await once(upstream.end(sent), 'response')) as [IncomingMessage];
+    const [reply] = (await once(upstream.end(body), 'response')) as [IncomingMessage];
     const named = Object.entries(reply.headers).filter(([name]) => /^(content-type|server)$/.test(name));
     const kept = {
       ...factsOf(request, sent),
