@@ -34,7 +34,11 @@ export default async function evaluate(folder: string, { named, flags }: Invocat
 
   if (open.length > 0) {
     const proxy = mustCall ? await startRecorder(model.base_url, requireFirstCall) : undefined;
-    const cluster = await startModelCluster(settings, { ...model, base_url: proxy?.url ?? model.base_url }, cli);
+    const cluster = await startModelCluster(
+      settings,
+      { ...model, base_url: proxy?.url ?? model.base_url },
+      cli,
+    );
     try {
       const owners = await uploadDatabases(cluster, folder, open);
       for (const question of open) {

@@ -43,7 +43,12 @@ export async function startRecorder(baseUrl: string, edit = (body: string) => bo
   const server = await serve(async (request, sent, response) => {
     const body = edit(sent);
     const { 'transfer-encoding': _chunked, ...given } = request.headers;
-    const headers = { ...given, host, 'accept-encoding': 'identity', 'content-length': Buffer.byteLength(body) };
+    const headers = {
+      ...given,
+      host,
+      'accept-encoding': 'identity',
+      'content-length': Buffer.byteLength(body),
+    };
     const upstream = send(origin + request.url, { method: request.method, headers });
     response.on('close', () => upstream.destroy());
     const [reply] = (await once(upstream.end(body), 'response')) as [IncomingMessage];

@@ -2,6 +2,7 @@ import './topics/rig.js';
 import './topics/connecting.js';
 import './topics/both-kinds.js';
 import './topics/exports.js';
+import './topics/hints.js';
 import './topics/postgres.js';
 import './topics/row-security.js';
 import './topics/mysql.js';

@@ -8,6 +8,7 @@ import { TenantPool } from './connections/tenant-pool.js';
 import { ExportWork } from './exports/export-work.js';
 import { Exporter } from './exports/exporter.js';
 import { Guard } from './guard/guard.js';
+import { Hints } from './hints/hints.js';
 import { ImportsModule } from './imports/imports.module.js';
 import { ProfileSchedule } from './profile-schedule.js';
 import { SourceCatalogues } from './sources/source-catalogues.js';
@@ -36,6 +37,7 @@ import { Writer } from './statements/writer.js';
         StorageQuota,
         ProfileSchedule,
         SqlSources,
+        Hints,
         SourceCatalogues,
         SourcePools,
         SourceRefresher,

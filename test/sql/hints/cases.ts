@@ -132,7 +132,12 @@ const WRONG_ON_POSTGRES: typeof WRONG = [
   ["SELECT id FROM customers WHERE lower(region) = 'North'", "Nearest: 'north'."],
   ["SELECT id FROM customers WHERE name ILIKE 'hopper'", "Nearest: 'Grace Hopper'."],
   ['SELECT max(quantity) / count(*) FROM items', /^max\(quantity\) \/ count\(\*\) divides one integer/],
-  ["SELECT round(count(*) FILTER (WHERE status = 'PAID') / count(*) * 100.0, 1) FROM orders", 'divides'],
+  [
+    "SELECT round(count(*) FILTER (WHERE status = 'PAID') / count(*) * 100.0, 1) FROM orders",
+    /^count\(\*\) FILTER .* divides/,
+  ],
+  ["SELECT 'all', count(*) FROM orders WHERE status = 'paid' GROUP BY ROLLUP (status)", "is 'paid'"],
+  ['SELECT status, sum(total) AS t FROM orders GROUP BY 1 HAVING t > 3', 't is an alias'],
   ["SELECT '份额', (i.quantity/2)::numeric FROM items i", /^i.quantity\/2 divides/],
   [
     'WITH n AS (SELECT count(*) AS a FROM items) SELECT a / nullif((SELECT count(*) FROM orders), 0) FROM n',

@@ -86,7 +86,7 @@ export class Hints {
 
     if (outcome instanceof SqlFailure) {
       if (UNKNOWN_LABEL.test(outcome.message)) yield await missingValues(statement, 'unknown label');
-      else yield unknownColumns(statement, tables);
+      else yield unknownColumns(statement, tables, outcome.message);
       return;
     }
     const symptom = isBlank(outcome) ? 'nothing found' : 'none';

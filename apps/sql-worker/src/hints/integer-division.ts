@@ -39,7 +39,7 @@ export async function integerDivision(
 
   const quoted = places.slice(0, MAX_QUOTED).map((at) => text.slice(text.around(at)).slice(0, QUOTED_CHARS));
   return [
-    `${[...new Set(quoted)].join(' and ')} divides one integer by another, which drops the fraction: 7 / 2 gives 3. ` +
+    `${[...new Set(quoted)].join(', and also ')} divides one integer by another, which drops the fraction: 7 / 2 gives 3. ` +
       'Unless that is meant, multiply by 1.0 before dividing, and run the query again.',
   ];
 }

@@ -11,13 +11,16 @@ export function isBlank({ rows }: QueryOutcome): boolean {
 }
 
 /** The constants that a row must have matched to give this result. Looking for them again could scan a table. */
-export function valuesFoundBy(query: Query, { rows }: QueryOutcome): Set<Expression> {
+export function valuesFoundBy(query: Query, outcome: QueryOutcome): Set<Expression> {
   const select = soleSelect(query);
-  const [row, second] = rows;
-  if (!select?.where || !row) return new Set();
+  const [row] = outcome.rows;
+  if (!select?.where || !row || isBlank(outcome)) return new Set();
+  // ROLLUP and its kin give a row even of nothing.
+  const hasPlainGroups =
+    select.groupBy.length > 0 && select.groupBy.every((key) => key.kind !== 'call' || key.name !== 'other');
   const values = select.items.map(({ value }) => value);
   const hasMatched =
-    second !== undefined ||
+    hasPlainGroups ||
     !hasAggregate(values) ||
     (values.length === row.length &&
       values.some(

@@ -140,6 +140,7 @@ export class SqlText {
     const operator = this.tokenAt(at);
     if (!operator) return { start: at, end: at + 1 };
     let [first, last] = [previous(operator) ?? operator, next(operator) ?? operator];
+    if (previous(first)?.word === 'filter') first = first.level[first.index - 2] ?? first;
     while (previous(first)?.end === first.start && isOperand(previous(first)))
       first = previous(first) ?? first;
     while (next(last)?.start === last.end && isOperand(next(last))) last = next(last) ?? last;

@@ -8,10 +8,14 @@ const MAX_NEAREST = 4;
 const MAX_LISTED = 25;
 
 /** The columns that a failed statement names and its tables lack. The database reports only the first. */
-export function unknownColumns({ selects }: Statement, catalogue: TableProfile[]): string[] {
+export function unknownColumns({ selects }: Statement, catalogue: TableProfile[], message: string): string[] {
+  // Where an alias of the select list may stand depends on the server.
+  const isUnknown = ({ name, targets }: ColumnRef): boolean =>
+    targets.length === 0 ||
+    (targets.every(({ relation }) => !relation) && message.startsWith(`column "${name}"`));
   return selects.flatMap((select) =>
     columnsIn(expressionsOf(select))
-      .filter(({ name, targets }) => name !== '*' && targets.length === 0)
+      .filter((column) => column.name !== '*' && isUnknown(column))
       .flatMap((column) => describe(column, select, catalogue) ?? []),
   );
 }

@@ -1,21 +1,14 @@
 import type { Rows, SqlDialect } from '@toolyard/contracts';
 import type { Settings } from '@toolyard/platform';
-import { type AnnotatedTable, profileOf, quoteMysql } from '@toolyard/sources';
+import { type AnnotatedTable, quoteMysql } from '@toolyard/sources';
 import type { Caps } from '../connections/capped-query.js';
 import type { Caller } from '../connections/tenant-pool.js';
 import { checkLength } from '../guard/limits.js';
 import { SqlFailure } from '../sql-failure.js';
 import { resultCaps, tooLarge } from '../statements/result-caps.js';
 import { quotePostgres } from './postgres/guard.js';
-import type { SourceCatalogue } from './source-catalogues.js';
 import type { SourcePools, StoredSource } from './source-pools.js';
-import {
-  alsoStoppedBy,
-  type CatalogueTable,
-  isAmong,
-  type QueryOutcome,
-  type SqlSource,
-} from './sql-source.js';
+import { alsoStoppedBy, type QueryOutcome, type SqlSource } from './sql-source.js';
 
 const SAMPLE_ROWS = 3;
 const CELL_CHARS = 2000;
@@ -31,7 +24,8 @@ export class ConnectedSource implements SqlSource {
   constructor(
     private readonly caller: Caller,
     private readonly source: StoredSource,
-    private readonly stored: SourceCatalogue,
+    /** All that a statement may read. */
+    private readonly tables: AnnotatedTable[],
     private readonly pools: SourcePools,
     private readonly settings: Settings,
   ) {
@@ -48,11 +42,6 @@ export class ConnectedSource implements SqlSource {
     });
   }
 
-  async catalogue(names?: string[]): Promise<CatalogueTable[]> {
-    const tables = this.stored.tables.filter(({ definition }) => isAmong(names, definition.table));
-    return (await this.stored.withProfiles(tables)).map(profileOf);
-  }
-
   async query(sql: string, caps = resultCaps(this.settings), signal?: AbortSignal): Promise<QueryOutcome> {
     checkLength(sql, this.settings);
     const outcome = await this.read(sql, caps, signal);
@@ -61,14 +50,14 @@ export class ConnectedSource implements SqlSource {
   }
 
   async sample(tableName: string): Promise<Rows['rows']> {
-    const table = this.stored.tables.find(({ definition }) => definition.name === tableName);
+    const table = this.tables.find(({ definition }) => definition.name === tableName);
     if (!table) throw new SqlFailure('table_not_found', `${this.name} has no table named "${tableName}".`);
     return (await this.read(this.sampleSql(table), resultCaps(this.settings))).rows;
   }
 
   private read(sql: string, caps: Caps, signal?: AbortSignal): Promise<QueryOutcome> {
-    const { stored, sessionSettings, caller } = this;
-    const request = { sql, caps, tables: stored.tables, sessionSettings, timezone: caller.timezone ?? 'UTC' };
+    const { tables, sessionSettings, caller } = this;
+    const request = { sql, caps, tables, sessionSettings, timezone: caller.timezone ?? 'UTC' };
     return this.pools.read(this.source, alsoStoppedBy(signal, caller), request);
   }
 

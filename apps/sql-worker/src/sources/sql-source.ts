@@ -1,4 +1,4 @@
-import type { ProfiledColumn, Rows, SqlDialect, TableProfile } from '@toolyard/contracts';
+import type { Rows, SqlDialect } from '@toolyard/contracts';
 import type { CappedRows, Caps } from '../connections/capped-query.js';
 import type { Caller } from '../connections/tenant-pool.js';
 
@@ -6,11 +6,6 @@ export interface QueryOutcome extends CappedRows {
   executionMs: number;
   /** What the server said of the result, such as a value that it could not read as a date. */
   warnings?: string[];
-}
-
-/** A table as its caller may see it: without hidden columns. */
-export interface CatalogueTable extends Pick<TableProfile, 'name' | 'schema' | 'primary_key' | 'joins'> {
-  columns: ProfiledColumn[];
 }
 
 /**
@@ -21,8 +16,6 @@ export interface SqlSource {
   /** Null for the uploads. */
   readonly name: string | null;
   readonly dialect: SqlDialect;
-  /** As stored: the database is not asked. `names` keeps the tables of those names, in any schema and letter case. */
-  catalogue(names?: string[]): Promise<CatalogueTable[]>;
   /**
    * Guards one SELECT and runs it. What the model can act on is thrown as a `SqlFailure`. The signal cancels this
    * statement alone.
@@ -30,10 +23,6 @@ export interface SqlSource {
   query(sql: string, caps?: Caps, signal?: AbortSignal): Promise<QueryOutcome>;
   /** A few rows of a table of the catalogue, in the order of its columns, with long text cut. */
   sample(tableName: string): Promise<Rows['rows']>;
-}
-
-export function isAmong(names: string[] | undefined, table: string): boolean {
-  return names?.some((name) => name.toLowerCase() === table.toLowerCase()) ?? true;
 }
 
 export function alsoStoppedBy(signal: AbortSignal | undefined, caller: Caller): Caller {

@@ -4,13 +4,7 @@ import type { Caps } from '../connections/capped-query.js';
 import type { Caller } from '../connections/tenant-pool.js';
 import { SqlFailure } from '../sql-failure.js';
 import type { Reader } from '../statements/reader.js';
-import {
-  alsoStoppedBy,
-  type CatalogueTable,
-  isAmong,
-  type QueryOutcome,
-  type SqlSource,
-} from './sql-source.js';
+import { alsoStoppedBy, type QueryOutcome, type SqlSource } from './sql-source.js';
 
 /** The tables that were uploaded to a workspace. */
 export class UploadsSource implements SqlSource {
@@ -24,18 +18,6 @@ export class UploadsSource implements SqlSource {
     /** The names of the caller's connected databases, for a statement that was meant for one of them. */
     private readonly neighbours: string[],
   ) {}
-
-  async catalogue(names?: string[]): Promise<CatalogueTable[]> {
-    const tables = await this.tables.all(this.caller.actor.workspace_id);
-    return tables
-      .filter(({ pg_table_name }) => isAmong(names, pg_table_name))
-      .map(({ pg_table_name, columns, primary_key }) => ({
-        name: pg_table_name,
-        columns,
-        primary_key,
-        joins: [],
-      }));
-  }
 
   async query(sql: string, caps?: Caps, signal?: AbortSignal): Promise<QueryOutcome> {
     try {
