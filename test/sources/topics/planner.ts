@@ -1,6 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { connected, createShop } from './rig.js';
 
+it('the offline planner finds a table among more than a result can list', async () => {
+  const many = Array.from({ length: 250 }, (_, at) => `CREATE TABLE archive_${at} (flag boolean);`);
+  const { user } = await connected((await createShop('postgres', many.join(''))).url);
+  expect((await user.ask('/tables')).answer).toContain('There are more.');
+  expect((await user.ask('how many orders')).answer).toMatch(/^Number of rows in orders[^]*\| 3 \|/);
+});
+
 describe.each(['postgres', 'mysql'] as const)('the offline planner on %s', (kind) => {
   it('lists, describes and sums a source, and declines the rest', async () => {
     const { user } = await connected((await createShop(kind)).url, { tables: ['customers', 'orders'] });

@@ -24,7 +24,7 @@ const QueryResult = Rows.extend({ total_rows: z.int() });
 
 export function* listTables(situation: Situation): Plan {
   const { phrases } = situation;
-  const tables = yield* allTables(situation);
+  const { tables, isCut } = yield* listing(situation);
   if (tables.length === 0) return phrases.noTables;
   const rows = tables.map((it) => [
     labelOf(it),
@@ -32,12 +32,12 @@ export function* listTables(situation: Situation): Plan {
     it.column_count,
     it.source && it.row_count !== null ? `≈ ${it.row_count}` : it.row_count,
   ]);
-  return paragraphs(phrases.tables, markdownTable(phrases.tableHeadings, rows));
+  return paragraphs(phrases.tables, markdownTable(phrases.tableHeadings, rows), isCut && phrases.moreTables);
 }
 
 export function* describeTables(situation: Situation): Plan {
   const { question, phrases } = situation;
-  const sections = (yield* readSchemas(yield* allTables(situation), question, () => true)).flatMap(
+  const sections = (yield* readSchemas(yield* tablesFor(situation), question, () => true)).flatMap(
     (table) => {
       const rows = table.columns.map(({ name, type, comment }) => [name, type, comment]);
       return [phrases.columnsOf(plain(labelOf(table))), markdownTable(phrases.columnHeadings, rows)];
@@ -53,7 +53,7 @@ export function* queryTable(situation: Situation): Plan<string | undefined> {
   const shaped = (read: TableShape[]): TableShape[] =>
     read.map((table) => (table.source ? withUploadTypes(table) : table));
   const isAnswerable = (read: TableShape[]): boolean => summariesOf(question, shaped(read)).length > 0;
-  const tables = shaped(yield* readSchemas(yield* allTables(situation), question, isAnswerable));
+  const tables = shaped(yield* readSchemas(yield* tablesFor(situation), question, isAnswerable));
   const summaries = summariesOf(question, tables);
   const [summary] = summaries;
   if (!summary) return yield* decline(situation, tables);
@@ -102,7 +102,7 @@ function* decline(situation: Situation, tables: TableShape[]): Plan<string | und
 
 export function* editCell(situation: Situation, edit: Captures): Plan {
   const { phrases } = situation;
-  const all = yield* allTables(situation);
+  const all = yield* tablesFor(situation);
   const uploads = all.filter(({ source }) => !source);
   if (uploads.length === 0 && all.length > 0) return phrases.readOnly;
   const tables = yield* readSchemas(uploads, edit.row ?? '', (read) =>
@@ -158,15 +158,24 @@ function labelOf({ display_name, source }: TableName): string {
   return source ? `${display_name} (${source})` : display_name;
 }
 
-/** The uploads and every source's tables. */
-function* allTables({ data }: Situation): Plan<(TableName & z.infer<typeof Listed>)[]> {
+type ListedTable = TableName & z.infer<typeof Listed>;
+
+/** The uploads and every source's tables, as far as a result shows them. */
+function* listing({ data }: Situation, keyword?: string): Plan<{ tables: ListedTable[]; isCut: boolean }> {
   const places = data?.sources.length ? data.sources.map(({ name }) => name ?? undefined) : [undefined];
-  const results = yield places.map((source) => ({ name: 'inspect_tables', arguments: { source } }));
-  return results.flatMap((result) => {
+  const results = yield places.map((source) => ({ name: 'inspect_tables', arguments: { source, keyword } }));
+  const tables = results.flatMap((result) => {
     if (result.status === 'error') throw new StepFailed('inspect_tables', result);
-    const { tables, ...place } = Listing.parse(result);
-    return tables.map((table) => ({ ...table, ...place }));
+    const { tables: listed, ...place } = Listing.parse(result);
+    return listed.map((table) => ({ ...table, ...place }));
   });
+  return { tables, isCut: results.some(({ cut }) => cut !== undefined) };
+}
+
+/** All tables or, where they are too many to list, those that a search for the question finds. */
+function* tablesFor(situation: Situation): Plan<ListedTable[]> {
+  const { tables, isCut } = yield* listing(situation);
+  return isCut ? (yield* listing(situation, situation.question)).tables : tables;
 }
 
 /** In batches to read together: those that the text names, then up to 75 others. */

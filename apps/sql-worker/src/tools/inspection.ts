@@ -1,7 +1,11 @@
 // What the two inspect tools say of tables. An upload and a source's table have the same fields.
 import { type DataIndex, type IndexedTable, shownValues, sqlTableName } from '@toolyard/agent';
 import type { JsonObject, Table } from '@toolyard/contracts';
+import { estimateTokens } from '@toolyard/platform';
 import { tableChoices } from '../table-search.js';
+
+/** So that a wide table's values never crowd its columns out of what the model is shown. */
+const CONTENTS_TOKENS = 1500;
 
 interface TableSummary extends Pick<Table, 'pg_table_name' | 'display_name' | 'description'> {
   column_count: number;
@@ -20,16 +24,16 @@ export function summarise(table: IndexedTable): TableSummary {
   };
 }
 
-/** By column: its range, and its values or some examples. */
+/** By column, as far as there is room: its range, and its values or some examples. */
 export function contentsOf({ profile }: IndexedTable): JsonObject {
-  return Object.fromEntries(
-    profile.columns.flatMap((column): [string, JsonObject][] => {
-      const { name, min, max } = column;
-      const { values, complete } = shownValues(column);
-      if (values.length > 0) return [[name, complete ? { values } : { examples: values }]];
-      return min === undefined ? [] : [[name, { min, max }]];
-    }),
-  );
+  const contents = profile.columns.flatMap((column): [string, JsonObject][] => {
+    const { name, min, max } = column;
+    const { values, complete } = shownValues(column);
+    if (values.length > 0) return [[name, complete ? { values } : { examples: values }]];
+    return min === undefined ? [] : [[name, { min, max }]];
+  });
+  let room = CONTENTS_TOKENS;
+  return Object.fromEntries(contents.filter((entry) => (room -= estimateTokens(JSON.stringify(entry))) >= 0));
 }
 
 /** What else there is to ask for, when a name or keyword has found nothing. */

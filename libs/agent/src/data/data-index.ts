@@ -76,7 +76,7 @@ export class DataIndex {
   tablesAmong(identifiers: Set<string>, source?: string): IndexedTable[] {
     return [...identifiers].flatMap((identifier) => {
       const tables = (this.byOwnName.get(identifier) ?? []).filter(
-        (table) => !source || table.source.name === source,
+        (table) => !source || table.source.name?.toLowerCase() === source.toLowerCase(),
       );
       if (tables.length <= 1) return tables;
       const qualified = tables.filter(({ profile }) => identifiers.has(profile.schema?.toLowerCase() ?? ''));
