@@ -1,5 +1,5 @@
 import { Client } from 'pg';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { Library } from '../documents/library.js';
 import { allEvents } from '../gateway/support.js';
 import { bodyOf, Caller } from '../support/caller.js';
@@ -54,6 +54,16 @@ describe.each(releases())('a database that %s wrote', (release) => {
     ]);
     expect(bodyOf(await user.get(paths.conversation)).workspace_id).toBe(id);
     expect(bodyOf(await user.get(`${paths.table}/changes`)).items).toMatchObject([{ user_id: id }]);
+  });
+
+  it('gets profiles of its tables', async () => {
+    const contents = async () =>
+      (await user.invoke('inspect_table_schema', { table_name: 'sales' })).contents;
+    const profiled = { region: { values: ['North', 'South', '华东'] }, units: { min: '1', max: '30' } };
+    await vi.waitFor(async () => expect(await contents()).toMatchObject(profiled), {
+      timeout: 30_000,
+      interval: 500,
+    });
   });
 
   it('refuses a process that registers as 0.1.0 does', async () => {
