@@ -49,7 +49,14 @@ it('a team is run from the command line', async () => {
   expect(last).toMatchObject({ code: 1, stderr: expect.stringContaining('needs an owner') });
   expect(unconfirmed).toMatchObject({ code: 2, stderr: expect.stringContaining('--yes') });
 
+  await toolyard(owner, 'agent', 'update', 'analyst', '-w', 'finance', '--tools', '');
+  expect((await toolyard(guest, 'agent', 'list', '-w', 'finance')).stdout).toMatch(/Analyst +default +none/);
+
   await toolyard(owner, 'workspace', 'role', 'Finance', '李 wei', 'owner');
   await toolyard(guest, 'workspace', 'remove', 'Finance', 'olga');
   expect(await team.roles(guest)).toEqual({ '李 Wei': 'owner' });
+  expect((await toolyard(guest, 'agent', 'remove', 'analyst', '-w', 'finance')).code).toBe(0);
+  expect((await toolyard(guest, 'workspace', 'delete', 'Finance', '--yes')).stdout).toBe(
+    'Deleted Finance.\n',
+  );
 });
