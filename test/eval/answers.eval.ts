@@ -19,7 +19,7 @@ interface Outcome {
 
 /** Asks sql-eval's questions of the configured model, and compares each turn's last result with the gold query's. */
 export default async function evaluate(folder: string, { named, flags }: Invocation) {
-  const { cli, save, count, tuning, mustCall } = readOptions(flags);
+  const { cli, save, count, tuning, prefill } = readOptions(flags);
   const settings = loadSettings();
   const [model] = chatModels(settings).values();
   if (!model) return console.log('Skipped: no model is configured. See docs/models.md.');
@@ -33,7 +33,9 @@ export default async function evaluate(folder: string, { named, flags }: Invocat
   const open = questions.filter(({ question }) => !outcomes.has(question));
 
   if (open.length > 0) {
-    const proxy = mustCall ? await startRecorder(model.base_url, requireFirstCall) : undefined;
+    const proxy = prefill
+      ? await startRecorder(model.base_url, (body) => prefilled(body, prefill))
+      : undefined;
     const cluster = await startModelCluster(
       settings,
       { ...model, base_url: proxy?.url ?? model.base_url },
@@ -62,7 +64,7 @@ function readOptions(args: string[]) {
     options: {
       questions: { type: 'string', default: '25' },
       tuning: { type: 'boolean', default: false },
-      'must-call': { type: 'boolean', default: false },
+      prefill: { type: 'string' },
       cli: { type: 'string' },
       save: { type: 'string' },
     },
@@ -72,14 +74,15 @@ function readOptions(args: string[]) {
     (path) => path && resolve(process.env.INIT_CWD ?? '.', path),
   );
   if (cli && !existsSync(cli)) throw new Error(`--cli names a build's dist/cli.js, and there is no ${cli}.`);
-  return { cli, save, count: Number(values.questions), tuning: values.tuning, mustCall: values['must-call'] };
+  return { cli, save, count: Number(values.questions), tuning: values.tuning, prefill: values.prefill };
 }
 
-/** A small model may describe a call in prose, and then nothing is learnt of its SQL. */
-function requireFirstCall(body: string) {
+/** A small model may describe a call in prose, and then nothing is learnt of its SQL. This begins its first reply. */
+function prefilled(body: string, content: string) {
   const request = body && JSON.parse(body);
   const isFirst = request.tools && request.messages.every(({ role }: any) => role !== 'assistant');
-  return isFirst ? JSON.stringify({ ...request, tool_choice: 'required' }) : body;
+  if (!isFirst) return body;
+  return JSON.stringify({ ...request, messages: [...request.messages, { role: 'assistant', content }] });
 }
 
 /** A hash of each question shuffles them. The first half is held out for figures, and the second is for tuning. */
