@@ -7,7 +7,7 @@ it.each<Kind>(['postgres', 'mysql'])(
     const shop = await connected((await createShop(kind)).url);
     const pathOf = async (sql: string) => {
       const { body } = await shop.user.post('/api/tools/execute_sql/invoke', { arguments: { sql } });
-      expect(body.result).toMatchObject({ status: 'success' });
+      expect(body.result, body.result.message).toMatchObject({ status: 'success' });
       return `/api/calls/${body.call_id}/export`;
     };
     const all = await pathOf(
@@ -28,3 +28,18 @@ it.each<Kind>(['postgres', 'mysql'])(
     expect(JSON.stringify(refused.body)).not.toContain('SECRET');
   },
 );
+
+it('exports no value that MySQL could not read, unless the call warned of it', async () => {
+  const { user } = await connected((await createShop('mysql')).url);
+  const exportOf = async (unreadable: number) => {
+    const sql = `SELECT str_to_date(CASE WHEN n = ${unreadable} THEN 'soon' ELSE '2025-01-31' END, '%Y-%m-%d') AS day
+      FROM (SELECT n FROM numbers ORDER BY n LIMIT 100) sorted`;
+    const { body } = await user.post('/api/tools/execute_sql/invoke', { arguments: { sql } });
+    return user.get(`/api/calls/${body.call_id}/export`);
+  };
+  expect((await exportOf(1111)).status).toBe(200);
+  expect((await exportOf(3333)).body.error).toMatchObject({
+    code: 'not_exportable',
+    message: expect.stringContaining('soon'),
+  });
+});

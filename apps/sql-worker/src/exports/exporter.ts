@@ -18,8 +18,8 @@ export const StoredExport = ExportQuery.extend({
   /** The call's. */
   plan: TurnPlan,
   call: z.object({ sql: z.string() }),
-  /** Where the statement ran, which its arguments need not say. */
-  result: z.object({ source: z.string().nullish() }),
+  /** Where the statement ran, which its arguments need not say, and what the user was told of it. */
+  result: z.object({ source: z.string().nullish(), hints: z.array(z.string()).default([]) }),
 });
 export type StoredExport = z.infer<typeof StoredExport>;
 
@@ -75,13 +75,24 @@ export class Exporter {
       throw new SqlFailure('table_not_found', 'The uploaded tables that it read have been deleted.');
 
     const sink = new WholeResult();
-    const MAX_EXPORT_MB = this.settings.env.MAX_TABLE_FILE_MB;
+    const { MAX_EXPORT_MB } = this.settings.env;
     const rows = format === 'xlsx' ? MAX_SHEET_ROWS : ANY_ROWS;
-    const { cutBy } = await source.query(call.sql, { rows, bytes: MAX_EXPORT_MB * 1_000_000, sink });
+    const { cutBy, warnings = [] } = await source.query(call.sql, {
+      rows,
+      bytes: MAX_EXPORT_MB * 1_000_000,
+      sink,
+    });
     if (cutBy) {
       const message = `The whole result is over ${MAX_EXPORT_MB} MB (MAX_EXPORT_MB). Select fewer rows or columns.`;
       throw new ApiError(422, 'too_large_to_export', message);
     }
+    // A file has no place for a warning, so it is given only to someone who has seen one of them.
+    if (warnings.length > 0 && !warnings.some((warning) => job.result.hints.includes(warning)))
+      throw new ApiError(
+        422,
+        'not_exportable',
+        `The whole result has a warning that the call did not. ${warnings[0]}`,
+      );
     if (sink.columns.length === 0) throw new ApiError(422, 'not_exportable', 'The result has no columns.');
     return sink;
   }

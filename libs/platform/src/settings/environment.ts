@@ -193,6 +193,7 @@ const limitSettings = {
   MAX_CALLS_PER_ROUND: count.default(32).describe('Tool calls in a round'),
   MAX_RESULT_ROWS: count.default(1000).describe("Rows in a query's result"),
   MAX_RESULT_MB: count.default(5).describe("A query's rows, or an MCP tool's result, as JSON"),
+  MAX_EXPORT_MB: count.max(500).default(100).describe("A query's whole result, as its database sends it"),
   MAX_TURN_RESULTS_MB: count.max(200).default(64).describe("All of a turn's tool results together"),
   MODEL_RESULT_TOKENS: count.default(8000).describe("How much of one tool's result the model is shown"),
   MAX_TABLE_FILE_MB: count.default(200).describe('A table file'),
