@@ -64,6 +64,19 @@ describe('every role and a non-member', () => {
     const outcomeOf = ({ status, body }: Reply) =>
       status < 300 ? 'allowed' : `${status} ${body.error.code}`;
 
+    /** Access comes first, so only here, where the id names something, can a request get as far as its fields. */
+    async function expectUnknownFieldsRefused(
+      route: string,
+      caller: Caller,
+      made: things.Made,
+      body: InWorkspace['body'],
+    ) {
+      const replies = [await send(caller, `${route}?colour=red`, made)];
+      if (!route.startsWith('GET') && !(body instanceof FormData))
+        replies.push(await send(caller, route, made, { colour: 'red' }));
+      for (const reply of replies) expectRefusal(reply, 400, 'invalid_request', /^colour: unknown field/);
+    }
+
     async function walk(route: string, { lowest, isPrivate, on, names, body }: InWorkspace) {
       const make = async (by: Caller) => {
         const made = (await on?.(by, scene)) ?? {};
@@ -89,6 +102,7 @@ describe('every role and a non-member', () => {
         for (const other of isPrivate ? ROLES.filter((each) => each !== role) : [])
           await expectOutcome(`${other} on ${role}'s`, scene.members[other], made, '404 not_found');
         const isAllowed = reaches(role, lowest);
+        if (role === 'owner' && on) await expectUnknownFieldsRefused(route, member, made, body);
         await expectOutcome(role, atHome(member), made, isAllowed ? 'allowed' : '403 forbidden');
         if (isAllowed || isPrivate) made = undefined;
       }
