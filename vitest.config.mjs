@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { filesIn, root } from './scripts/stamps.mjs';
+import { LongestFirst } from './test/support/longest-first.mjs';
 
 const FUZZ_TESTS = '{apps,libs}/**/*.fuzz.test.ts';
 const UNIT_TESTS = '{apps,libs}/**/*.test.{ts,tsx}';
@@ -17,6 +18,7 @@ export default defineConfig({
   test: {
     // The tests mostly wait for other processes, so even two cores are best kept busy with four.
     maxWorkers: Math.max(4, availableParallelism() - 1),
+    sequence: { sequencer: LongestFirst },
     testTimeout: 60_000,
     hookTimeout: 120_000,
     projects: [

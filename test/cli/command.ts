@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { tether } from '../../apps/cli/src/servers/tether.js';
 import { CLI } from '../support/build.js';
 import { Inbox } from '../support/inbox.js';
-import { BASE_ENV, type Env } from '../support/role-process.js';
+import { BASE_ENV, type Env, NODE_FLAGS } from '../support/role-process.js';
 
 export interface CommandOptions {
   cwd: string;
@@ -22,10 +22,14 @@ const AS_TERMINAL = `data:text/javascript,${encodeURIComponent(`
 
 /** Runs the built `toolyard`. What it remembers for later commands stays under `cwd`, unless `env` says otherwise. */
 export function launch(args: string[], { cwd, env, terminal, input }: CommandOptions) {
-  const child = spawn(process.execPath, [...(terminal ? ['--import', AS_TERMINAL] : []), CLI, ...args], {
-    cwd,
-    env: { ...BASE_ENV, TERM: 'xterm', XDG_STATE_HOME: cwd, ...env },
-  });
+  const child = spawn(
+    process.execPath,
+    [...NODE_FLAGS, ...(terminal ? ['--import', AS_TERMINAL] : []), CLI, ...args],
+    {
+      cwd,
+      env: { ...BASE_ENV, TERM: 'xterm', XDG_STATE_HOME: cwd, ...env },
+    },
+  );
   tether(child, 'KILL');
   if (!terminal) child.stdin.end(input);
   const printed = { stdout: '', stderr: '' };

@@ -10,6 +10,13 @@ export type Env = Record<string, string | undefined>;
 /** What a child keeps of our environment: no setting of the developer's may reach a test. */
 export const BASE_ENV: Env = { PATH: process.env.PATH, HOME: process.env.HOME, TMPDIR: process.env.TMPDIR };
 
+/**
+ * A test's process ends long before optimising its code pays off, so only its hottest loops are. Benchmarks, the drill
+ * and the package check run it as users do.
+ */
+export const NODE_FLAGS =
+  process.env.VITEST && process.versions.node.startsWith('20.') ? ['--interrupt-budget=1000000'] : [];
+
 /** One `toolyard start --roles …` process. With TEST_LOGS set, its output is shown. */
 export class RoleProcess {
   /** The gateway's address, if it runs one. It stays the same across restarts. */
@@ -40,11 +47,15 @@ export class RoleProcess {
   async start(env: Env = {}) {
     const port = this.url ? { PORT: new URL(this.url).port } : {};
     const inbox = (this.inbox = new Inbox());
-    this.child = spawn(process.execPath, [this.cli, 'start', '--roles', this.roles.join(',')], {
-      cwd: this.cwd,
-      env: { ...BASE_ENV, PORT: '0', OPS_PORT: '0', ...this.env, ...port, ...env },
-      stdio: ['ignore', 'pipe', 'pipe'],
-    });
+    this.child = spawn(
+      process.execPath,
+      [...NODE_FLAGS, this.cli, 'start', '--roles', this.roles.join(',')],
+      {
+        cwd: this.cwd,
+        env: { ...BASE_ENV, PORT: '0', OPS_PORT: '0', ...this.env, ...port, ...env },
+        stdio: ['ignore', 'pipe', 'pipe'],
+      },
+    );
     tether(this.child, 'KILL');
     for (const input of [this.child.stdout!, this.child.stderr!]) {
       createInterface({ input }).on('line', (line) => {

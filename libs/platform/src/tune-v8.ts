@@ -7,6 +7,7 @@ export function tuneV8(): void {
   // Optimising the SQL parser's WebAssembly takes 45 MB for good, and parses no faster.
   setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
   // Code that runs once a turn would wait thousands of turns to be optimised. This saves a new process about a seventh
-  // of its CPU. Later versions count calls instead, and lack the flag.
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=4000');
+  // of its CPU. Later versions count calls instead, and lack the flag. One on the command line holds.
+  const isGiven = process.execArgv.some((flag) => flag.startsWith('--interrupt-budget='));
+  if (process.versions.node.startsWith('20.') && !isGiven) setFlagsFromString('--interrupt-budget=4000');
 }

@@ -1,0 +1,24 @@
+import { BaseSequencer } from 'vitest/node';
+
+/** Vitest goes by a file's size, but those that only import their topics are the smallest and take the longest. */
+const LONGEST = [
+  'test/console/',
+  'test/sources/',
+  'test/workspaces/',
+  'test/documents/',
+  'test/gateway/cluster',
+  'test/cli/',
+  'test/models/turns',
+];
+
+function rankOf({ moduleId, project }) {
+  const rank = LONGEST.findIndex((path) => moduleId.startsWith(`${project.config.root}/${path}`));
+  return rank === -1 ? LONGEST.length : rank;
+}
+
+/** So that no long file is left to run alone at the end. */
+export class LongestFirst extends BaseSequencer {
+  async sort(files) {
+    return (await super.sort(files)).toSorted((a, b) => rankOf(a) - rankOf(b));
+  }
+}
