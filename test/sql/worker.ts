@@ -36,7 +36,7 @@ export async function openWorker(storage: Storage, env: Record<string, string> =
   await migrate(settings.require('DATABASE_URL'));
   const database = await Database.open(settings);
   const tenants = new Tenants(database, settings);
-  const locks = new TableLocks(database);
+  const locks = new TableLocks(database, new Profiler(database));
   const tables = new Tables(database, tenants, locks);
   const pool = new TenantPool(tenants, settings, database);
   const guard = new Guard(database, settings);

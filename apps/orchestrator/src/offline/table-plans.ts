@@ -20,6 +20,7 @@ const Place = z.object({ source: z.string().optional(), dialect: SqlDialect.opti
 const Listing = Place.extend({ tables: z.array(Listed).catch([]) });
 const Column = z.object({ name: z.string(), type: z.string(), comment: z.string().nullable() });
 const Schema = Place.extend({ table: Named.extend({ columns: z.array(Column) }) });
+const Hints = z.array(z.string()).catch([]);
 const QueryResult = Rows.extend({ total_rows: z.int() });
 
 export function* listTables(situation: Situation): Plan {
@@ -141,7 +142,9 @@ function* query(input: JsonObject, phrases: Phrases, chart: JsonObject | false =
   const { columns = [], rows = [] } = Rows.safeParse(result).data ?? {};
   // The rows are the answer, so a chart that fails is passed over.
   if (chart && rows.length > 1 && columns.length > 1) yield [{ name: 'recommend_chart', arguments: chart }];
-  return showRows(result, phrases) ?? result.message;
+  // Such as that row security may have hidden rows. A figure must not stand without it.
+  const hints = Hints.parse(result.hints).map((hint) => `> ${plain(hint)}`);
+  return paragraphs(showRows(result, phrases) ?? result.message, ...hints);
 }
 
 function* write(table_name: string, sql: string, phrases: Phrases): Plan {
