@@ -1,6 +1,6 @@
 import './evaluations.css';
 import type { Evaluation } from '@toolyard/client';
-import { FlaskConical } from 'lucide-react';
+import { ArrowLeft, FlaskConical } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { links } from '../state/route.js';
 import { formatDuration, formatTime, totalTokens } from '../text/format.js';
@@ -65,23 +65,26 @@ function Others({ ids: [first = '', second = ''] }: { ids: string[] }): ReactNod
   const others = useSummaries().data?.filter(({ id }) => id !== first) ?? [];
   return (
     <div className="row wrap">
-      <a className="grow" href={links.evaluations}>
+      <a className="button quiet" href={links.evaluations}>
+        <ArrowLeft />
         {t.evaluations.all}
       </a>
       {others.length > 0 && (
-        <select
-          className="input other-run"
-          aria-label={t.evaluations.compare}
-          value={second}
-          onChange={({ target }) => location.replace(links.runs([first, target.value].filter(Boolean)))}
-        >
-          <option value="">{t.evaluations.compare}</option>
-          {others.map((run) => (
-            <option key={run.id} value={run.id}>
-              {nameOf(run)} ({formatTime(run.created_at, t.locale)})
-            </option>
-          ))}
-        </select>
+        <label className="row other-run">
+          <span className="muted">{t.evaluations.compare}</span>
+          <select
+            className="input"
+            value={second}
+            onChange={({ target }) => location.replace(links.runs([first, target.value].filter(Boolean)))}
+          >
+            <option value="">{t.agents.nothing}</option>
+            {others.map((run) => (
+              <option key={run.id} value={run.id}>
+                {nameOf(run)} ({formatTime(run.created_at, t.locale)})
+              </option>
+            ))}
+          </select>
+        </label>
       )}
     </div>
   );

@@ -1,11 +1,9 @@
 import type { EvaluationSummary } from '@toolyard/client';
-import { Square } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAction } from '../state/actions.js';
 import { refresh } from '../state/queries.js';
 import { api } from '../state/session.js';
 import { useText } from '../text/index.js';
-import { IconButton } from '../ui/IconButton.js';
 import { isRunning, percent } from './runs.js';
 
 /** Only a run that asked all of its questions has an accuracy. */
@@ -33,7 +31,9 @@ export function RunStatus({ run }: { run: EvaluationSummary }): ReactNode {
       </span>
       <span className="muted">{t.evaluations.progress(answered, total, passed)}</span>
       {isRunning(run) && (
-        <IconButton icon={Square} label={t.chat.stop} disabled={action.busy} onClick={cancel} />
+        <button className="button" disabled={action.busy} onClick={cancel}>
+          {t.chat.stop}
+        </button>
       )}
     </span>
   );

@@ -9,9 +9,9 @@ export function nameOf({ agent, model }: EvaluationSummary): string {
   return agent ? `${agent} · ${model}` : model;
 }
 
-/** Rounded down, so that 100% means all. */
+/** 100% only if all passed. */
 export function percent(passed: number, of: number): string {
-  return `${Math.floor((1000 * passed) / of) / 10}%`;
+  return `${passed === of ? 100 : Math.min(99.9, Math.round((1000 * passed) / of) / 10)}%`;
 }
 
 /** A question, and how each run did on it. */

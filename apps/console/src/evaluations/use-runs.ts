@@ -1,24 +1,36 @@
 import type { Evaluation, EvaluationSummary } from '@toolyard/client';
+import { useEffect } from 'react';
 import type { SWRResponse } from 'swr';
-import { everyPage, nullIfGone, POLLED, useQuery } from '../state/queries.js';
+import { nullIfGone, useAll, useQuery } from '../state/queries.js';
 import { api } from '../state/session.js';
 import { isRunning } from './runs.js';
 
-const PROGRESS_MS = 2000;
+const PROGRESS_MS = 1500;
 
-const WHILE_RUNNING = {
-  refreshInterval: (runs?: (EvaluationSummary | null)[]): number =>
-    runs?.some((run) => run && isRunning(run)) ? PROGRESS_MS : POLLED.refreshInterval,
-};
+/** Reads again after each reading in which a run goes on. SWR picks its own interval before the first has come. */
+function useProgress<Run extends EvaluationSummary | null>(
+  query: SWRResponse<Run[], unknown>,
+): SWRResponse<Run[], unknown> {
+  const { data, isValidating, mutate } = query;
+  const isDue = !isValidating && !!data?.some((run) => run && isRunning(run));
+  useEffect(() => {
+    if (!isDue) return;
+    const timer = setInterval(() => document.hidden || void mutate(), PROGRESS_MS);
+    return () => clearInterval(timer);
+  }, [isDue, mutate]);
+  return query;
+}
 
 /** Newest first. */
 export function useSummaries(): SWRResponse<EvaluationSummary[], unknown> {
-  return useQuery(['evaluations'], () => everyPage((page) => api.evaluations.list(page)), WHILE_RUNNING);
+  return useProgress(useAll(['evaluations'], (page) => api.evaluations.list(page)));
 }
 
 /** Null for one that has been deleted. */
 export function useRuns(ids: string[]): SWRResponse<(Evaluation | null)[], unknown> {
-  const read = (): Promise<(Evaluation | null)[]> =>
-    Promise.all(ids.map((id) => api.evaluations.get(id).catch(nullIfGone)));
-  return useQuery(['evaluations', ...ids], read, WHILE_RUNNING);
+  return useProgress(
+    useQuery(['evaluations', ...ids], () =>
+      Promise.all(ids.map((id) => api.evaluations.get(id).catch(nullIfGone))),
+    ),
+  );
 }

@@ -30,7 +30,7 @@ export default function FigureDialog({ thread, figure, onClose }: Props): ReactN
       {turn && call ? (
         <>
           <p className="muted">
-            {cell && name !== undefined ? t.figures.cell(cell.row + 1, name) : t.figures.whole}{' '}
+            {cell && name !== undefined ? t.figures.cell(cell.row + 1, name) : t.figures.whole}
             {t.figures.caveat}
           </p>
           <CallCard

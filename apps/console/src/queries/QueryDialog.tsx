@@ -66,7 +66,7 @@ export function QueryDialog({
   return (
     <FormDialog
       wide
-      title={id ? t.queries.edit : t.queries.create}
+      title={id ? t.queries.edit : t.queries.verify}
       action={replaced && t.queries.replace}
       disabled={!values.question.trim() || !values.sql.trim()}
       onSubmit={save}

@@ -4,6 +4,7 @@ import { lazy, type ReactNode, useEffect, useRef, useState } from 'react';
 import { results } from '../calls/schemas.js';
 import { Cell } from '../data/Cell.js';
 import { groupDigits } from '../data/cells.js';
+import { Code } from '../data/Code.js';
 import { RunDialog } from '../sql/RunDialog.js';
 import { Hints, SqlFailure, SqlRows } from '../sql/SqlResult.js';
 import { refresh } from '../state/queries.js';
@@ -65,6 +66,7 @@ export function QueryTile({ query, hidden, onEdit }: Props): ReactNode {
       </div>
       <div className="grow parts">
         {broken && <Broken {...broken} />}
+        {broken && <Code text={query.sql} language="sql" />}
         {data && (broken ? <SqlFailure result={data.result} /> : <Live {...data} />)}
         <Refusal error={error} />
         {!broken && !data && !error && <Skeleton />}
@@ -93,7 +95,9 @@ function Broken({ code, name }: Breakage): ReactNode {
   const t = useText();
   return (
     <Notice tone="warning">
-      <strong>{t.queries.broken}</strong> {t.queries.breakages[code](name ?? '')} {t.queries.brokenHint}
+      <strong>{t.queries.broken}</strong>
+      {t.queries.breakages[code](name ?? '')}
+      {t.queries.brokenHint}
     </Notice>
   );
 }

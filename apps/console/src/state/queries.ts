@@ -55,7 +55,7 @@ type Key = [Topic, ...unknown[]];
 export function useQuery<Data>(
   key: Key,
   read: () => Promise<Data>,
-  options?: { refreshInterval: number | ((data?: NoInfer<Data>) => number) },
+  options?: typeof POLLED,
 ): SWRResponse<Data, unknown> {
   const query = useSWR<Data, unknown>(key, read, options);
   useRefreshOn(key[0], query.mutate);
