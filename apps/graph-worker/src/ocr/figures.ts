@@ -6,8 +6,8 @@ import { type Phrase, phraseOf } from './phrases.js';
 const FIGURE = /-?\d+(?:[.,]\d+)*/g;
 /** Confidences, of 100. Two readings that agree need only the first. */
 const [FAIRLY_SURE, SURE] = [75, 90];
-/** A Chinese word under this is wrong about as often as right. */
-const GUESSED = 50;
+/** Clean print gets about 95, and a character that is taken for its look-alike, as 叉 for 又, up to this. */
+const SURE_OF_CHINESE = 86;
 const CHINESE = /\p{sc=Han}+/gu;
 /** At another size Tesseract makes other mistakes. */
 const SECOND_SCALE = 1.3;
@@ -70,8 +70,12 @@ function doubtsOf(kept: Phrase, other: Phrase): string[] {
 function doubtfulWords(kept: Phrase, other: Phrase): string[] {
   const rival = other.text.match(CHINESE)?.join('') ?? '';
   const hasRival = certaintyOf(other.words) >= FAIRLY_SURE;
+  // Among Chinese words, Latin letters may be characters too.
+  const pattern = kept.text.match(CHINESE) ? /\p{sc=Han}+|[A-Za-z]+/gu : CHINESE;
   return kept.words.flatMap(({ text, confidence }) =>
-    (text.match(CHINESE) ?? []).filter((word) => confidence < GUESSED || (hasRival && !rival.includes(word))),
+    confidence < SURE_OF_CHINESE
+      ? (text.match(pattern) ?? [])
+      : (text.match(CHINESE) ?? []).filter((word) => hasRival && !rival.includes(word)),
   );
 }
 

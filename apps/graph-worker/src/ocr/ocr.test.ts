@@ -41,6 +41,10 @@ describe('a page', () => {
     expect(blocks[1]?.text).toMatch(/所有危险品必须存放在三号仓库.每批不得超过120公斤/);
   });
 
+  test('stays Chinese where a rare character makes Tesseract prefer English', async () => {
+    expect((await read(fixture('zh-rare.jpg'))).lines).toEqual([expect.stringContaining('车间的一种配件')]);
+  });
+
   test('is read from CCITT, JBIG2 and JPEG 2000', async () => {
     const bilevel = '/ColorSpace /DeviceGray /BitsPerComponent 1';
     const pages = Object.entries({
@@ -110,6 +114,16 @@ describe('a page', () => {
     expect(scans.map(({ page }) => page)).toEqual([3, 4, 5]);
     expect(lines).toEqual(['Minutes']);
     expect(warning).toBe('The pictures on pages 4, 5 could not be read, so any text in them is missing.');
+  });
+
+  test('marks a line that is illegible, however much else is clear', async () => {
+    const page = sheet(200, 130, (pen) => {
+      for (let i = 0; i < 7; i++) pen.fillText(FERRY[0]!, 15, 20 + 13 * i);
+      pen.drawImage(scribble(), 55, 55, 390, 45, 15, 103, 94, 10.8);
+    });
+    const { lines, warning } = await read(page.toBuffer('image/png'));
+    expect(lines.at(-1)).toContain('[illegible]');
+    expect(warning).toContain('Page 1 was hard to read');
   });
 
   test('is named if its figures are too coarse to trust', async () => {

@@ -4,6 +4,7 @@ import { IN_REACH, type Reach, reachValues, STANDS_BY } from '@toolyard/document
 import { shorten } from '@toolyard/documents/text';
 import { Database, statement } from '@toolyard/store';
 import { z } from 'zod';
+import { Scan } from './scan.js';
 
 const NAMED_DOCUMENTS = 5;
 const WARNING_CHARACTERS = 300;
@@ -21,10 +22,10 @@ const NEWER_VERSIONS = statement(
    ORDER BY library_id, filename, number DESC`,
   z.object({ filename: z.string(), failed: z.boolean() }),
 );
-const UNSURE = statement(
-  `SELECT file_id, page, doubts FROM unnest($1::uuid[], $2::int[]) wanted (file_id, page)
-   JOIN scanned_pages USING (file_id, page) WHERE outcome = 'unsure'`,
-  z.object({ file_id: z.string(), page: z.int(), doubts: z.array(z.string()) }),
+const SCANNED = statement(
+  `SELECT file_id, page, outcome, doubts FROM unnest($1::uuid[], $2::int[]) wanted (file_id, page)
+   JOIN scanned_pages USING (file_id, page) WHERE outcome <> 'unread'`,
+  z.object({ file_id: z.string(), page: z.int(), outcome: Scan.shape.outcome, doubts: z.array(z.string()) }),
 );
 
 /** What a search tells the model of pages that are missing or in doubt, and of documents that are out of date. */
@@ -58,24 +59,35 @@ export class ReadingNotes {
       .join(' ');
   }
 
-  /** By `chunk_id`, for the passages of pages that were hard to read. */
+  /** By `chunk_id`, for the passages that OCR may have misread. */
   async ofPassages(passages: Passage[]): Promise<Map<string, string>> {
     const paged = passages.filter(({ page }) => page !== null);
     if (paged.length === 0) return new Map();
-    const unsure = await this.database.all(UNSURE, [
+    const scans = await this.database.all(SCANNED, [
       paged.map(({ file_id }) => file_id),
       paged.map(({ page }) => page),
     ]);
     return new Map(
       paged.flatMap(({ chunk_id, file_id, page, content }): [string, string][] => {
-        const scan = unsure.find((row) => row.file_id === file_id && row.page === page);
-        if (!scan) return [];
-        const doubts = scan.doubts.filter((doubt) => content.includes(doubt)).slice(0, NAMED_DOUBTS);
-        const which = doubts.length > 0 ? `, above all ${doubts.join(' and ')}` : '';
-        return [
-          [chunk_id, `a scan that was hard to read: say that its figures and names may be misread${which}`],
-        ];
+        const scan = scans.find((row) => row.file_id === file_id && row.page === page);
+        const note = scan && noteOn(content, scan);
+        return note ? [[chunk_id, note]] : [];
       }),
     );
   }
+}
+
+/** No confidence rules out a look-alike in Chinese, so there even a clear page has a note. */
+export function noteOn(content: string, { outcome, doubts }: Omit<Scan, 'layout'>): string | undefined {
+  if (outcome === 'read') {
+    return /\p{sc=Han}/u.test(content)
+      ? 'read by OCR, which can take a rare Chinese character for a look-alike: say so if you give a name from it'
+      : undefined;
+  }
+  const named = doubts
+    .filter((doubt) => content.includes(doubt))
+    .sort((a, b) => Number(/\d/.test(b)) - Number(/\d/.test(a)))
+    .slice(0, NAMED_DOUBTS);
+  const which = named.length > 0 ? `, above all ${named.join(' and ')}` : '';
+  return `a scan that was hard to read: say that its figures and names may be misread${which}`;
 }

@@ -19,6 +19,8 @@ const BLANK_INK = 0.1;
 const [LEGIBLE, LEGIBLE_IF_SHORT, TRUSTED] = [50, 70, 82];
 /** The share of the text that may go unread, as a logo or a signature does. */
 const MAX_UNREAD_SHARE = 0.1;
+/** In marks, and in font sizes. */
+const MIN_LINE = 8;
 
 /** Reads the text of one page's picture, and says how far it can be trusted. */
 export async function recognise(engine: Engine, picture: Bitmap): Promise<Scan> {
@@ -30,7 +32,7 @@ export async function recognise(engine: Engine, picture: Bitmap): Promise<Scan> 
   if (letters.length < MIN_LETTERS)
     return sum(marks, ({ pixels }) => pixels) < BLANK_INK * flat.shades.length ? BLANK : UNREAD;
 
-  const { page, letterSize } = await straightened(engine, flat, letters, inkShade);
+  const { page, letterSize } = await straightened(engine, flat, { marks, letters }, inkShade);
   const rules = takeRules(page, inkShadeOf(page), letterSize);
   const phrases = await checkFigures(engine, page, await findPhrases(engine, page, { rules, letterSize }));
 
@@ -46,7 +48,7 @@ export async function recognise(engine: Engine, picture: Bitmap): Promise<Scan> 
     ({ text }) => text.length,
   );
   const gaps = phrases
-    .filter((phrase) => !legible.includes(phrase) && standsInRow(phrase, legible, bodySize))
+    .filter((phrase) => !legible.includes(phrase) && isLostText(phrase, legible, bodySize))
     .map((phrase) => ({ ...phrase, text: ILLEGIBLE, size: bodySize }));
   const pieces = inReadingOrder([...legible, ...gaps], rules, bodySize);
   const doubts = [...new Set(legible.flatMap((phrase) => phrase.doubts))];
@@ -88,9 +90,10 @@ function lengthOf(phrases: Phrase[]): number {
   return sum(phrases, ({ left, right }) => right - left);
 }
 
-/** It has the height of text, and shares a baseline with some that was read. */
-function standsInRow({ y, marks, left, right }: Phrase, legible: Phrase[], bodySize: number): boolean {
+/** It has the height of text, and is as long as a line of it or shares a baseline with some that was read. */
+function isLostText({ y, marks, left, right }: Phrase, legible: Phrase[], bodySize: number): boolean {
   const height = Math.max(...marks.map(heightOf)) / bodySize;
   const isTextSized = height > 0.5 && height < 1.2 && right - left > bodySize / 5;
-  return isTextSized && legible.some((other) => Math.abs(other.y - y) < bodySize / 4);
+  const isLine = marks.length >= MIN_LINE && right - left >= MIN_LINE * bodySize;
+  return isTextSized && (isLine || legible.some((other) => Math.abs(other.y - y) < bodySize / 4));
 }

@@ -1,4 +1,4 @@
-import { type Bitmap, grown, holdsMiddle, WORKING_PIXELS } from './bitmap.js';
+import { around, type Bitmap, grown, holdsMiddle, WORKING_PIXELS } from './bitmap.js';
 import { cutOut } from './cuttings.js';
 import type { Engine, Word } from './engine.js';
 import { letterSizeOf, type Mark, sideOf } from './ink.js';
@@ -22,14 +22,19 @@ type Point = [x: number, y: number];
 export async function straightened(
   engine: Engine,
   page: Bitmap,
-  letters: Mark[],
+  { marks, letters }: { marks: Mark[]; letters: Mark[] },
   inkShade: number,
 ): Promise<{ page: Bitmap; letterSize: number }> {
   const size = letterSizeOf(letters);
   const wanted = size < LETTER_SIZES.min || size > LETTER_SIZES.max ? LETTER_SIZES.best / size : 1;
   const scale = Math.min(wanted, Math.max(1, Math.sqrt(WORKING_PIXELS / page.shades.length)));
   const points = inkOf(page, letters, inkShade);
-  const sample = cutOut(page, densest(letters, SAMPLE_SIDE * size));
+  const area = grown(around(densest(letters, SAMPLE_SIDE * size)), size / 4);
+  // Not of letters alone: a Chinese character has strokes of every size.
+  const sample = cutOut(
+    page,
+    marks.filter((mark) => holdsMiddle(area, mark) && sideOf(mark) < (SAMPLE_SIDE * size) / 4),
+  );
 
   // The package has no model for orientation, so a sample is read each way, the likeliest first.
   const [level, sideways] = [levelling(points, 0, size), levelling(points, QUARTER, size)];
