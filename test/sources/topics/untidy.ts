@@ -48,15 +48,14 @@ describe.each<Kind>(['postgres', 'mysql'])('an untidy %s database', (kind) => {
       // Until the login may read their SQL, any view may read any column.
       expect(await columnsOf('stacked')).toEqual(['id']);
       expect(await columnsOf('totals')).toEqual(['status']);
-      await database.sql(`GRANT SHOW VIEW ON ${database.name}.* TO ${database.name}`);
+      if (shop.source.dialect === 'MariaDB') expect(shop.source.warnings).toEqual([expect.stringContaining('called')]);
+      await database.sql(`GRANT SHOW VIEW, EXECUTE ON ${database.name}.* TO ${database.name}`);
     }
     await shop.user.post(`${shop.path}/refresh`);
     expect(await columnsOf('renamed')).toEqual(['id', 'region']);
     expect(await columnsOf('stacked')).toEqual(['id']);
     expect(await columnsOf('totals')).toEqual(['status', 'total']);
-    expect((await shop.run('SELECT answer FROM called')).message).toMatch(
-      /answer.*(exist|field list|SELECT)/s,
-    );
+    expect(await columnsOf('called')).toEqual(['id']);
 
     const stored = await cluster.sql('SELECT name, profile FROM source_tables WHERE source_id = $1', [
       shop.source.id,

@@ -1,6 +1,7 @@
 import type { SourceJoin } from '@toolyard/contracts';
 import { z } from 'zod';
 import type { Catalogue, CatalogueRequest } from '../catalogue-reader.js';
+import { someOf } from '../source-errors.js';
 import type { ColumnDefinition, TableDefinition } from '../stored-tables.js';
 import { isSystemSchema, type MysqlConnection, ownSchemas } from './connect.js';
 import { traceViews } from './views.js';
@@ -38,7 +39,7 @@ const ViewRow = Place.extend({ body: text.nullable() });
 
 export async function readMysqlCatalogue(
   connection: MysqlConnection,
-  { schemas, choose, timeoutMs }: CatalogueRequest,
+  { schemas, tables: chosen, choose, timeoutMs }: CatalogueRequest,
 ): Promise<Catalogue> {
   await connection.setTimeout(timeoutMs);
   const home = connection.route.login.database;
@@ -72,9 +73,12 @@ export async function readMysqlCatalogue(
       row_secured: false,
     };
   });
-  const warnings = connection.mayWrite
-    ? ['This login may also write. Toolyard never does, but a login with SELECT alone is safer.']
-    : [];
+  const undescribed = tables.filter(({ kind, columns }) => !chosen && kind === 'view' && columns.length === 0);
+  const warnings = [
+    connection.mayWrite && 'This login may also write. Toolyard never does, but a login with SELECT alone is safer.',
+    undescribed.length > 0 &&
+      `Left out, because the server doesn't tell their columns: ${someOf(undescribed.map(({ name }) => name))}. Such a view is broken, or calls a stored function on which the login lacks EXECUTE.`,
+  ].filter((warning) => warning !== false);
   const traced = traceViews(
     tables,
     ({ schema, table }) => viewsOf({ db: schema, tbl: table })[0]?.body ?? '',
