@@ -11,6 +11,8 @@ const CONNECT_TIMEOUT_MS = 10_000;
 const NO_SERVER_THERE = /^(ECONNREFUSED|EHOSTUNREACH|ENETUNREACH|EADDRNOTAVAIL|EAFNOSUPPORT)$/;
 /** As `pg` and `mysql2` say it. */
 const NO_TLS = /does not support (SSL|secure) connection/i;
+/** As `pg` says that its request for TLS got neither a yes nor a no. */
+const NOT_POSTGRES = /error establishing an SSL connection/;
 
 export interface Login extends SourceUrl {
   caCertificate?: string | null;
@@ -82,6 +84,8 @@ async function connectAt<Connection>(
   try {
     return await tryRoute({ login, address, tls }, connect);
   } catch (error) {
+    if (error instanceof Error && NOT_POSTGRES.test(error.message))
+      throw new Error('What answers on that port is not PostgreSQL. For MySQL or MariaDB, begin the URL with mysql://');
     if (!(error instanceof Error && NO_TLS.test(error.message))) throw error;
     if (mode === 'prefer') return tryRoute({ login, address }, connect);
     throw new Error('The server offers no TLS. To connect unencrypted, add ?sslmode=disable to the URL');

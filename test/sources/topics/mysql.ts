@@ -68,6 +68,12 @@ describe('MySQL and MariaDB', () => {
     ['SELECT count(*) FROM orders WHERE status = 0', 'forced into another type'],
     ['SELECT status, max(amount) FROM orders', 'GROUP BY'],
     ['SELECT sum("amount") FROM orders', 'is text'],
+    ["SELECT id, amount AS 'total' FROM orders ORDER BY id > 0, 'total' DESC LIMIT 1", 'neither sorts'],
+    ['SELECT max(placed) - min(o.placed) FROM orders o', 'DATEDIFF'],
+    ['SELECT count(*) FROM orders WHERE placed > CURDATE() - 30', 'INTERVAL'],
+    ['WITH a AS (SELECT max(placed) AS latest FROM orders) SELECT 1 + a.latest FROM a', 'INTERVAL'],
+    ['SELECT avg(placed) FROM orders', 'digits'],
+    ['SELECT id FROM orders ORDER BY placed NULLS LAST', 'IS NULL'],
     ['SELECT name || region FROM customers', 'CONCAT'],
     ["SELECT length(group_concat(repeat('x', 20000))) FROM numbers", 'incomplete'],
     [
@@ -84,6 +90,16 @@ describe('MySQL and MariaDB', () => {
     expect(await shop.run('SELECT 1')).toMatchObject({ rows: [[1]], hints: [] });
   });
 
+  it('says that the server has rounded a FLOAT', async () => {
+    await database.sql('CREATE TABLE prices (price float); INSERT INTO prices VALUES (12345.67), (0.5)');
+    const { run } = await connected(database.url, { tables: ['prices'] });
+    expect((await run('SELECT max(price) FROM prices')).hints).toEqual([expect.stringContaining('6 digits')]);
+    expect(await run('SELECT min(price), round(max(price), 2) FROM prices')).toMatchObject({
+      rows: [[0.5, 12345.67]],
+      hints: [],
+    });
+  });
+
   it('passes on other warnings', async () => {
     expect((await shop.run('SELECT sum(amount / (id - 1)) FROM orders')).hints).toEqual([
       expect.stringContaining('Division by 0'),
@@ -92,6 +108,11 @@ describe('MySQL and MariaDB', () => {
 
   it.each([
     ['SELECT length(group_concat(a.n)) FROM numbers a, numbers b', 81 * 81 * 5 - 1],
+    ['SELECT extract(YEAR_MONTH FROM min(placed)) + !0 FROM orders', 202502],
+    ['SELECT year(max(placed) - INTERVAL 1 YEAR) - month(INTERVAL 1 DAY + min(placed)) FROM orders', 2022],
+    ['SELECT max(placed) - 1 FROM (SELECT year(placed) AS placed FROM orders) a', 2024],
+    ["SELECT sum(placed > '2025-01-31') + sum(placed IS NULL) FROM orders", 2],
+    ["SELECT id FROM orders ORDER BY field(status, 'CANCELLED', 'PAID'), status = 'PAID' LIMIT 1", 3],
     ['SELECT 7 MOD 4 + 7 DIV 2 + 1--1', 8],
     ["SELECT 'it\\'s -- /* fine' # really", "it's -- /* fine"],
     ['SELECT sum(金额) AS 合计 FROM 订单', 8],

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { unescape } from 'node:querystring';
 import { text } from 'node:stream/consumers';
 import type { Source, Toolyard } from '@toolyard/client';
 import { connect, type ConnectOptions } from '../remote/connect.js';
@@ -30,7 +31,7 @@ export async function add(words: string[], options: AddSourceOptions): Promise<v
     throw new UsageError(
       'Give the URL, as an argument or on standard input: postgres://USER:PASSWORD@HOST/DATABASE.',
     );
-  const name = options.name ?? given ?? /@[^@/]*\/([^@/?]+)[^@]*$/.exec(url)?.[1];
+  const name = options.name ?? given ?? unescape(/@[^@/]*\/([^@/?]+)[^@]*$/.exec(url)?.[1] ?? '');
   if (!name) throw new UsageError('Give the source a name, before its URL.');
 
   const { description, schemas, tables, sessionSetting, caFile } = options;

@@ -64,7 +64,8 @@ export async function readPostgresCatalogue(
   await connection.rows(
     `BEGIN READ ONLY; SET LOCAL search_path = pg_catalog; SET LOCAL jit = off; SET LOCAL statement_timeout = ${timeoutMs}`,
   );
-  const tables = choose(z.array(PostgresTable).parse(await connection.rows(TABLES, [schemas ?? null])));
+  const readable = z.array(PostgresTable).parse(await connection.rows(TABLES, [schemas ?? null]));
+  const tables = choose(readable.filter(({ columns }) => columns.length > 0));
   const security = await RowSecurity.read(connection, Object.keys(session_settings ?? {}));
   await connection.rows('ROLLBACK');
   return security.apply(tables);

@@ -3,6 +3,7 @@ import { refusal } from '../../sql-failure.js';
 import { type Edit, rewrite, visiblePart } from '../rewrite.js';
 import { READ_ONLY, unknownTable } from '../source-session.js';
 import { isKeyword, mayPrecedeParenthesis, unknownFunction } from './functions.js';
+import { checkMisreadings } from './misreadings.js';
 import { type Outline, outlineOf, type TableUse } from './parse.js';
 import { refusalAt, type Token, tokenize } from './tokens.js';
 
@@ -56,7 +57,7 @@ export async function guardMysql(
   const reads = outline.tables
     .filter((use) => !needsNoTable(use, traits))
     .map((use) => ({ use, table: resolve(use, tables, traits) }));
-  checkDoubleQuotes(
+  checkMisreadings(
     sql,
     tokens,
     reads.map(({ table }) => table),
@@ -121,21 +122,6 @@ function checkNoTableMissed(sql: string, tokens: Token[], { tables }: Outline): 
         start,
         'Expected a table or a subquery here. Put a name that is a keyword in backticks',
       );
-  }
-}
-
-/** `SUM("amount")` is 0, and `WHERE "status" = 'paid'` never true. */
-function checkDoubleQuotes(sql: string, tokens: Token[], reads: AnnotatedTable[]): void {
-  const names = new Set(
-    reads.flatMap(({ visible }) => visible.columns.map(({ name }) => name.toLowerCase())),
-  );
-  for (const [at, { kind, text, start }] of tokens.entries()) {
-    const isAlias = tokens[at - 1]?.code === 'as';
-    if (kind === 'string' && sql[start] === '"' && !isAlias && names.has(text.toLowerCase()))
-      throw refusal(
-        `In MySQL "${text}" is text. Write \`${text}\` for the column, or '${text}' for the text.`,
-      );
-    if (isAlias) names.add(text.toLowerCase());
   }
 }
 

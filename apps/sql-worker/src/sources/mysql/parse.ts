@@ -9,6 +9,8 @@ const MAX_OPERATORS = 1000;
 const OPERATOR =
   /^([-+*/%<>=!&|^~]|and|or|xor|not|div|mod|is|in|like|regexp|rlike|between|union|except|intersect|collate)$/;
 
+const COMPOUND_UNIT = /^(year_month|(day|hour|minute|second)_(hour|minute|second|microsecond))$/;
+
 const BODIES = ['Select', 'Query', 'SetOperation', 'Values'];
 const RELATIONS = ['Table', 'Derived', 'NestedJoin', 'JsonTable'];
 
@@ -126,10 +128,12 @@ function masked(tokens: Token[]): string {
     const quote = kind === 'name' ? '`' : "'";
     const next = tokens[at + 1]?.code;
     let mask = code ? text.replaceAll(/[^!-~]/g, 'x') : `${quote}${'x'.repeat(end - start - 2)}${quote}`;
-    // The parser knows neither MOD as an operator nor WITH ROLLUP, and takes `--` for a comment.
+    // The parser knows no MOD or ! as operators, no WITH ROLLUP and no YEAR_MONTH, and takes `--` for a comment.
     if (code === 'mod' && next !== '(') mask = '%';
     if ((code === 'with' && next === 'rollup') || (code === 'rollup' && tokens[at - 1]?.code === 'with'))
       mask = '';
+    if (COMPOUND_UNIT.test(code)) mask = 'day';
+    if (code === '!' && next !== '=') mask = '+';
     if (code === '-' && next === '-') mask = '+';
     line = line.padEnd(start) + mask;
   }
