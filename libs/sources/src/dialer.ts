@@ -85,7 +85,9 @@ async function connectAt<Connection>(
     return await tryRoute({ login, address, tls }, connect);
   } catch (error) {
     if (error instanceof Error && NOT_POSTGRES.test(error.message))
-      throw new Error('What answers on that port is not PostgreSQL. For MySQL or MariaDB, begin the URL with mysql://');
+      throw new Error(
+        'What answers on that port is not PostgreSQL. For MySQL or MariaDB, begin the URL with mysql://',
+      );
     if (!(error instanceof Error && NO_TLS.test(error.message))) throw error;
     if (mode === 'prefer') return tryRoute({ login, address }, connect);
     throw new Error('The server offers no TLS. To connect unencrypted, add ?sslmode=disable to the URL');

@@ -48,7 +48,8 @@ describe.each<Kind>(['postgres', 'mysql'])('an untidy %s database', (kind) => {
       // Until the login may read their SQL, any view may read any column.
       expect(await columnsOf('stacked')).toEqual(['id']);
       expect(await columnsOf('totals')).toEqual(['status']);
-      if (shop.source.dialect === 'MariaDB') expect(shop.source.warnings).toEqual([expect.stringContaining('called')]);
+      if (shop.source.dialect === 'MariaDB')
+        expect(shop.source.warnings).toEqual([expect.stringContaining('called')]);
       await database.sql(`GRANT SHOW VIEW, EXECUTE ON ${database.name}.* TO ${database.name}`);
     }
     await shop.user.post(`${shop.path}/refresh`);

@@ -62,6 +62,8 @@ export async function list(options: SourceOptions): Promise<void> {
   ]);
   for (const line of tableLines(['name', 'dialect', 'tables', 'refreshed', 'address'], rows))
     stdout.line(line);
+  for (const { name, refresh_error } of sources)
+    if (refresh_error) stderr.line(stderr.style('yellow', `${name} was not refreshed. ${refresh_error}`));
 }
 
 export async function refresh(name: string, options: SourceOptions): Promise<void> {

@@ -73,9 +73,12 @@ export async function readMysqlCatalogue(
       row_secured: false,
     };
   });
-  const undescribed = tables.filter(({ kind, columns }) => !chosen && kind === 'view' && columns.length === 0);
+  const undescribed = tables.filter(
+    ({ kind, columns }) => !chosen && kind === 'view' && columns.length === 0,
+  );
   const warnings = [
-    connection.mayWrite && 'This login may also write. Toolyard never does, but a login with SELECT alone is safer.',
+    connection.mayWrite &&
+      'This login may also write. Toolyard never does, but a login with SELECT alone is safer.',
     undescribed.length > 0 &&
       `Left out, because the server doesn't tell their columns: ${someOf(undescribed.map(({ name }) => name))}. Such a view is broken, or calls a stored function on which the login lacks EXECUTE.`,
   ].filter((warning) => warning !== false);

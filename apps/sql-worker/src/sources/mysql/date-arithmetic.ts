@@ -25,10 +25,14 @@ export function checkDateArithmetic(sql: string, tokens: Token[], reads: Annotat
     const addsUp =
       /^(sum|avg)$/.test(code) && codeAt(at + 1) === '(' && end !== undefined && codeAt(end + 1) === ')';
     const hasInterval =
-      codeAt(at + 1) === 'interval' || (firstInterval >= 0 && firstInterval < at && UNIT.test(codeAt(at - 1)));
+      codeAt(at + 1) === 'interval' ||
+      (firstInterval >= 0 && firstInterval < at && UNIT.test(codeAt(at - 1)));
     // Adding 0 is the usual way to ask for the digits.
     const calculates =
-      /^[-+]$/.test(code) && (dates.has(at - 1) || starts.has(at + 1)) && !hasInterval && codeAt(at + 1) !== '0';
+      /^[-+]$/.test(code) &&
+      (dates.has(at - 1) || starts.has(at + 1)) &&
+      !hasInterval &&
+      codeAt(at + 1) !== '0';
     if (addsUp || calculates) throw refusalAt(sql, start, `${WHY}. ${ADVICE}`);
   }
 }
@@ -57,7 +61,12 @@ function dateEnds(tokens: Token[], names: Set<string>): Map<number, number> {
       const firstIsDate = (): boolean =>
         [...dates].some(([end, start]) => start === open + 1 && /^[,)]$/.test(codeAt(end + 1)));
       const castsToDate = called === 'cast' && TEMPORAL_TYPE.test(codeAt(at - 1));
-      if (GIVES_DATE.test(called) || CLOCK.test(called) || castsToDate || (GIVES_FIRST_ARGUMENT.test(called) && firstIsDate()))
+      if (
+        GIVES_DATE.test(called) ||
+        CLOCK.test(called) ||
+        castsToDate ||
+        (GIVES_FIRST_ARGUMENT.test(called) && firstIsDate())
+      )
         dates.set(at, open - 1);
     }
     if ((kind !== 'word' && kind !== 'name') || /^[(.]$/.test(codeAt(at + 1))) continue;

@@ -35,8 +35,11 @@ function checkSortKeys(tokens: Token[]): void {
     if (code === '(') clauses.push('');
     if (code === ')') clauses.pop();
     if (STARTS_CLAUSE.test(code)) clauses.splice(-1, 1, code);
-    const isWholeKey = /^(by|,)$/.test(tokens[at - 1]?.code ?? '') && ENDS_SORT_KEY.test(tokens[at + 1]?.code ?? ';');
+    const isWholeKey =
+      /^(by|,)$/.test(tokens[at - 1]?.code ?? '') && ENDS_SORT_KEY.test(tokens[at + 1]?.code ?? ';');
     if (kind === 'string' && clauses.at(-1) === 'by' && isWholeKey)
-      throw refusal(`'${text}' is text, which neither sorts nor groups rows. Write \`${text}\` for a column or alias.`);
+      throw refusal(
+        `'${text}' is text, which neither sorts nor groups rows. Write \`${text}\` for a column or alias.`,
+      );
   }
 }

@@ -8,12 +8,14 @@ import { mistake, SqlFailure, timeout } from '../../sql-failure.js';
 import { READ_ONLY, type ReadRequest, type SourceRows, type SourceSession } from '../source-session.js';
 import { Clock } from './clock.js';
 import { type GuardedStatement, guardMysql } from './guard.js';
+import { floatWarnings, hintFor } from './hints.js';
 import { DIVISION_PLACES, mysqlRows, readerOf, type ValueReading } from './values.js';
 
 /** Room for what the server sends besides rows. */
 const OVERHEAD_BYTES = 1_000_000;
 const MAX_RECURSIONS = 100_000;
 const MAX_TEMPORARY_BYTES = 2 ** 30;
+/** MySQL's default, which only a privileged login may set there. MariaDB's is 64. */
 const MAX_WARNINGS = 1024;
 const WARNINGS_SHOWN = 3;
 
@@ -24,7 +26,6 @@ const STARTS_AS_QUERY = /^[\s(]*(select|with)\b/i;
 const TIMED_OUT = new Set([3024, 1969]);
 const UNKNOWN_TIME_ZONE = 1298;
 const SERVER_LEAVES = new Set([1053, 1927, 4031]);
-const NOT_GROUPED = new Set([1055, 1140, 1463]);
 /** A GROUP_CONCAT was cut, a value became NULL for its size, or a recursion was stopped early. */
 const INCOMPLETE = new Set([1260, 1301, 1931, 4186]);
 
@@ -54,10 +55,11 @@ export class MysqlSession implements SourceSession {
     await connection.setTimeout(settings.env.SQL_TIMEOUT_MS);
     const limits =
       connection.dialect === 'MariaDB'
-        ? `max_recursive_iterations = ${MAX_RECURSIONS}, tmp_disk_table_size = ${MAX_TEMPORARY_BYTES}`
+        ? `max_recursive_iterations = ${MAX_RECURSIONS}, tmp_disk_table_size = ${MAX_TEMPORARY_BYTES},
+           max_error_count = ${MAX_WARNINGS}`
         : `cte_max_recursion_depth = ${MAX_RECURSIONS}`;
     await connection.rows(
-      `SET ${limits}, div_precision_increment = ${DIVISION_PLACES}, max_error_count = ${MAX_WARNINGS},
+      `SET ${limits}, div_precision_increment = ${DIVISION_PLACES},
          sql_auto_is_null = 0, group_concat_max_len = ${settings.env.MAX_RESULT_MB * 1_000_000}`,
     );
     return new MysqlSession(connection, settings);
@@ -87,7 +89,11 @@ export class MysqlSession implements SourceSession {
       const wasCutOff = route.wire.overflowed;
       const warnings = wasCutOff
         ? []
-        : [...(await this.serverWarnings(sql)), ...zoneWarnings(clock, guarded)];
+        : [
+            ...(await this.serverWarnings(sql)),
+            ...zoneWarnings(clock, guarded),
+            ...floatWarnings(fields, rows),
+          ];
       const bytes = rows.flat().reduce((sum, cell) => sum + (cell?.length ?? 0), 0);
       return { bytes, warnings, read: () => toRows({ fields, rows }, caps, reading, wasCutOff) };
     } catch (error) {
@@ -175,9 +181,7 @@ export class MysqlSession implements SourceSession {
       return error;
     }
     if (TIMED_OUT.has(refused.errno)) return timeout(this.settings.env.SQL_TIMEOUT_MS, 'was stopped');
-    const hint = NOT_GROUPED.has(refused.errno)
-      ? 'List every selected column in GROUP BY, or aggregate it.'
-      : undefined;
+    const hint = hintFor(refused.errno, sql);
     return mistake('sql_error', sql, { message: refused.sqlMessage, hint });
   }
 }
