@@ -85,13 +85,13 @@ function prefilled(body: string, content: string) {
   return JSON.stringify({ ...request, messages: [...request.messages, { role: 'assistant', content }] });
 }
 
-/** A hash of each question shuffles them. The first half is held out for figures, and the second is for tuning. */
+/** A hash of each question shuffles them. The first half is for tuning, and the second is held out for figures. */
 function pick(all: Question[], count: number, tuning: boolean) {
   const half = Math.floor(all.length / 2);
   if (!Number.isInteger(count) || count < 1 || count > half)
     throw new Error(`--questions takes a whole number from 1 to ${half}.`);
   const shuffled = all.toSorted((a, b) => draw(a.question) - draw(b.question));
-  const picked = shuffled.slice(tuning ? half : 0).slice(0, count);
+  const picked = shuffled.slice(tuning ? 0 : half).slice(0, count);
   // One database after another, so that a server can keep the start of the prompt.
   return picked.toSorted((a, b) => a.db.localeCompare(b.db));
 }

@@ -43,7 +43,7 @@ async function withImported(schemas: Record<string, object>, description = 'Does
       definition: { description, schema: { type: 'object', ...schema }, effect: 'read', timeout_ms: 1000 },
     })),
   );
-  return [OWN, ...declared.map(asOffered)];
+  return [OWN, ...declared.map((tool) => asOffered(tool))];
 }
 const many = (count: number) =>
   Object.fromEntries(Array.from({ length: count }, (_, at) => [`big__tool_${at}`, {}]));

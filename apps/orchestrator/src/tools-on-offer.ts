@@ -14,7 +14,7 @@ export function offerOf(allowed: ToolDeclaration[], { holdings }: Transcript, mo
   // The planner spends no tokens, and tells the user what the tools answer when there is nothing.
   const lacks = (material: Material): boolean => !holdings[material] && model.name !== OFFLINE_MODEL;
   return {
-    tools: allowed.filter(({ worksOn }) => !worksOn || !lacks(worksOn)).map(asOffered),
+    tools: allowed.filter(({ worksOn }) => !worksOn || !lacks(worksOn)).map((tool) => asOffered(tool, lacks)),
     lacking: [...new Set(allowed.flatMap(({ worksOn }) => (worksOn && lacks(worksOn) ? [worksOn] : [])))],
   };
 }

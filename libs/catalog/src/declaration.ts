@@ -2,7 +2,7 @@ import type { JsonObject, Role, ToolResult } from '@toolyard/contracts';
 import type { Settings } from '@toolyard/platform';
 import { z } from 'zod';
 
-export const Material = z.enum(['documents', 'tables', 'writable_tables', 'images']);
+export const Material = z.enum(['documents', 'tables', 'writable_tables', 'sources', 'images']);
 export type Material = z.infer<typeof Material>;
 
 export interface ToolDefinition<Input> {
@@ -18,6 +18,8 @@ export interface ToolDefinition<Input> {
   saves?: boolean;
   /** A model is offered the tool only when its turn has some of this. */
   worksOn?: Material;
+  /** Optional arguments that a model is told of only when the user has some of this. It would invent a value. */
+  argumentsWorkOn?: Record<string, Material>;
   /** The lowest role that may call it. A `write` needs an editor in any case. */
   minRole?: Role;
   /** Only these workspaces have the tool, each named by its id or its external id. */

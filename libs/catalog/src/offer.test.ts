@@ -14,3 +14,12 @@ test("a chart's cells are offered with their types, since llama.cpp reads {} as 
   const { rows } = (asOffered(recommendChart).parameters as any).properties;
   expect(rows.items.items.anyOf).toEqual(expect.arrayContaining([{ type: 'string' }, { type: 'number' }]));
 });
+
+test('offers the source argument only to a user who has a source', () => {
+  const argumentsOf = (lacking: string) =>
+    Object.keys(
+      asOffered(recommendChart, (material) => material === lacking).parameters.properties as object,
+    );
+  expect(argumentsOf('documents')).toContain('source');
+  expect(argumentsOf('sources')).toEqual(['sql', 'columns', 'rows', 'query_intent', 'title']);
+});

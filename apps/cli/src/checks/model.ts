@@ -27,7 +27,7 @@ export async function* checkModel(model: EndpointModel, settings: Settings): Asy
   }
   const toolbox = new Toolbox(settings);
   toolbox.setImported(await declareImported(imported));
-  const tools = toolbox.available().map(asOffered);
+  const tools = toolbox.available().map((tool) => asOffered(tool));
   try {
     const { leftOut } = await firstRound(model, tools);
     yield ok(`takes a turn's request, with ${counted(tools.length - leftOut.length, 'tool')}`);

@@ -236,7 +236,7 @@ function standingOf(index: DataIndex, isWhole: boolean): { standing: string; nam
     const names = bySource(index, index.tables, sqlTableName, ', ', true);
     const namesAll = estimateTokens(names) <= NAMES_TOKENS;
     const counts = index.sources.map(
-      (source) => `${headingOf(source, true)}\n${source.tables.length} tables`,
+      (source) => `${headingOf(index, source, true)}\n${source.tables.length} tables`,
     );
     outlines.set(index, (outline = { standing: namesAll ? names : counts.join('\n\n'), namesAll }));
   }
@@ -254,16 +254,21 @@ function bySource(
   return [...new Set(tables.map(({ source }) => source))]
     .map((source) => {
       const own = tables.filter((table) => table.source === source);
-      const heading = isFirstPart || index.sources.length > 1 ? `${headingOf(source, isFirstPart)}\n` : '';
+      const heading =
+        isFirstPart || index.sources.length > 1 ? `${headingOf(index, source, isFirstPart)}\n` : '';
       return heading + own.map(textOf).join(separator);
     })
     .join('\n\n');
 }
 
-function headingOf({ name, dialect, description }: ProfiledSource, isFirstPart: boolean): string {
+function headingOf(
+  { sources }: DataIndex,
+  { name, dialect, description }: ProfiledSource,
+  isFirstPart: boolean,
+): string {
   const title =
     name === null
-      ? `Uploaded tables (write ${dialect}, and leave source out)`
+      ? `Uploaded tables (write ${dialect}${sources.length > 1 ? ', and leave source out' : ''})`
       : `Database ${quotedText(name)} (write ${dialect}, and pass source: ${quotedText(name)})`;
   return `## ${title}${isFirstPart && description ? `: ${quotedText(description, 300)}` : ''}`;
 }

@@ -3,7 +3,7 @@ import type { Settings } from '@toolyard/platform';
 import { z } from 'zod';
 import { defineTool } from '../declaration.js';
 
-const sqlTool = { category: 'sql', queue: 'tools-sql' };
+const sqlTool = { category: 'sql', queue: 'tools-sql', argumentsWorkOn: { source: 'sources' } } as const;
 
 /** PostgreSQL's own timeout comes first. The rest is for waiting behind other calls for a connection. */
 const timeoutMs = ({ env }: Settings): number => 6 * env.SQL_TIMEOUT_MS + 30_000;
