@@ -2,7 +2,7 @@ import { may } from '@toolyard/access';
 import type { InputOf } from '@toolyard/catalog';
 import { generateMindmap } from '@toolyard/catalog/mindmap/generate-mindmap.tool';
 import { toolError, type ToolResult } from '@toolyard/contracts';
-import { Chunks } from '@toolyard/documents';
+import { Chunks, NewerVersions, outdatedNote } from '@toolyard/documents';
 import { Models } from '@toolyard/llm';
 import { Database } from '@toolyard/store';
 import { Handles, type ToolContext } from '@toolyard/tool-runner';
@@ -32,6 +32,7 @@ export class GenerateMindmapHandler {
   constructor(
     private readonly chooser: DocumentChooser,
     private readonly chunks: Chunks,
+    private readonly versions: NewerVersions,
     private readonly models: Models,
     private readonly budget: TokenBudget,
     private readonly database: Database,
@@ -74,9 +75,12 @@ export class GenerateMindmapHandler {
       );
 
     const names = documents.map(({ filename }) => filename);
+    const remarks = [warning, outdatedNote(await this.versions.outdatedAmong(documents, context))].filter(
+      Boolean,
+    );
     const result: ToolResult = {
       status: 'success',
-      message: `Made a mind map of ${names.length === 1 ? names.join() : `${names.length} documents`}.${choice.note}${warning ? ` ${warning}` : ''}`,
+      message: `Made a mind map of ${names.length === 1 ? names.join() : `${names.length} documents`}.${choice.note}${remarks.map((remark) => ` ${remark}`).join('')}`,
       mindmap_content: content,
       document_count: names.length,
       truncated,

@@ -34,7 +34,7 @@ export const NewAgent = z.object({
   tools: z.array(Text).max(MAX_LISTED).nullish().describe('All, if left out or null'),
   library_ids: z.array(Id).max(MAX_LISTED).nullish().describe('All, if left out or null'),
   source_ids: z.array(Id).max(MAX_LISTED).nullish().describe('All, if left out or null'),
-  starters: z.array(Text.trim().min(1).max(500)).max(20).optional(),
+  starters: z.array(Text.trim().min(1).max(500)).max(20).nullish(),
 });
 export type NewAgent = z.infer<typeof NewAgent>;
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Id, Limit, PageQuery, Text, Timestamp } from './common.js';
+import { Citation } from './turns.js';
 
 export const Document = z.object({
   file_id: Id,
@@ -65,11 +66,14 @@ export const Passage = z.object({
   page: z.int().nullable(),
   section: z.string().describe('The headings above it, joined by ` > `'),
   content: z.string(),
+  newer_version: Citation.shape.newer_version,
 });
 export type Passage = z.infer<typeof Passage>;
 
 const Sources = z
-  .array(Passage.omit({ library: true, upload_time: true, section: true, content: true }))
+  .array(
+    Passage.omit({ library: true, upload_time: true, section: true, content: true, newer_version: true }),
+  )
   .describe('The first few passages behind it');
 
 export const Entity = z.object({

@@ -12,7 +12,11 @@ export const Library = z.object({
 export type Library = z.infer<typeof Library>;
 
 export const NewLibrary = z.object({
-  name: Text.trim().min(1).max(200).describe('Unique in its workspace, whatever the letter case'),
+  name: Text.trim()
+    .min(1)
+    .max(200)
+    .regex(/^\P{Cc}*$/u, 'must be one line of text')
+    .describe('Unique in its workspace, whatever the letter case'),
   description: Text.trim().max(2000).nullish(),
 });
 export type NewLibrary = z.infer<typeof NewLibrary>;

@@ -46,6 +46,9 @@ export type StopReason = z.infer<typeof StopReason>;
 export const Usage = z.object({ prompt_tokens: z.int(), completion_tokens: z.int() });
 export type Usage = z.infer<typeof Usage>;
 
+export const NewerVersion = z.enum(['being_read', 'failed']);
+export type NewerVersion = z.infer<typeof NewerVersion>;
+
 export const Citation = z.object({
   n: z.int(),
   content: z.string(),
@@ -55,6 +58,9 @@ export const Citation = z.object({
   library_id: Id.nullish().describe("Null for a conversation's own document"),
   library: z.string().nullish().describe("The library's name"),
   upload_time: Timestamp.optional(),
+  newer_version: NewerVersion.optional().describe(
+    'Set if the document had a newer version that could not be searched, so the passage may be out of date',
+  ),
   url: z.string().optional(),
   title: z.string().optional(),
 });

@@ -4,5 +4,6 @@ export * from './document-store.module.js';
 export * from './graph-view.js';
 export * from './library-locks.js';
 export * from './named-library.js';
+export * from './newer-versions.js';
 export * from './reach.js';
 export * from './snapshots.js';

@@ -7,8 +7,9 @@ import { type Session, statement } from './statement.js';
 const PIECE_BYTES = 1024 * 1024;
 
 const CREATE = statement(
-  "INSERT INTO files (id, workspace_id, expires_at) VALUES ($1, $2, now() + interval '1 day')",
+  "INSERT INTO files (id, workspace_id, private_to, expires_at) VALUES ($1, $2, $3, now() + interval '1 day')",
 );
+const CREATE_EMPTY = statement('INSERT INTO files (id, workspace_id) SELECT unnest($1::uuid[]), $2');
 const ADD_PIECE = statement(
   `WITH piece AS (INSERT INTO file_pieces (file_id, position, bytes) VALUES ($1, $2, $3) RETURNING bytes)
    UPDATE files SET size = size + (SELECT octet_length(bytes) FROM piece) WHERE id = $1`,
@@ -20,6 +21,7 @@ const READ_PIECE = statement(
   z.object({ bytes: z.string() }),
 );
 const KEEP = statement('UPDATE files SET expires_at = NULL WHERE id = ANY($1)');
+const SHARE = statement('UPDATE files SET private_to = NULL WHERE id = ANY($1) AND private_to IS NOT NULL');
 const DELETE = statement('DELETE FROM files WHERE id = ANY($1)');
 const DELETE_EXPIRED = statement(
   'DELETE FROM files WHERE id IN (SELECT id FROM files WHERE expires_at < now() LIMIT 5 FOR UPDATE SKIP LOCKED)',
@@ -35,13 +37,17 @@ export interface StoredFile {
 export class FileStore {
   constructor(private readonly database: Database) {}
 
-  /** The file expires after a day unless it is kept, so that a crash in mid-upload leaves nothing behind. */
+  /**
+   * The file expires after a day unless it is kept, so that a crash in mid-upload leaves nothing behind.
+   * `privateTo` is the member who alone will see it.
+   */
   async write(
     workspaceId: string,
     source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+    privateTo?: string,
   ): Promise<StoredFile> {
     const file = { id: newId(), size: 0 };
-    await this.database.all(CREATE, [file.id, workspaceId]);
+    await this.database.all(CREATE, [file.id, workspaceId, privateTo]);
     let storing: Promise<unknown> | undefined;
     try {
       let position = 0;
@@ -63,6 +69,16 @@ export class FileStore {
   /** Call it in the transaction that stores the files' owner. */
   async keep(session: Session, ids: string[]): Promise<void> {
     await session.all(KEEP, [ids]);
+  }
+
+  /** For what is recorded without its bytes. They are kept at once. */
+  async addEmpty(session: Session, workspaceId: string, ids: string[]): Promise<void> {
+    await session.all(CREATE_EMPTY, [ids, workspaceId]);
+  }
+
+  /** From now on they are the workspace's, and no longer one member's. */
+  async share(session: Session, ids: string[]): Promise<void> {
+    await session.all(SHARE, [ids]);
   }
 
   async *read(id: string): AsyncGenerator<Buffer> {

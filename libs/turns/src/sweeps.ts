@@ -5,6 +5,7 @@ import { Sweeper, WorkerModule } from '@toolyard/work';
 import { z } from 'zod';
 import { Approvals } from './calls/approvals.js';
 import { Calls } from './calls/calls.js';
+import { DIRECT_CALLS_WORKSPACE } from './calls/invocations.js';
 import { LapsedWork } from './lapsed-work.js';
 import { Rounds } from './rounds/rounds.js';
 import { TurnsModule } from './turns.module.js';
@@ -13,6 +14,9 @@ const BATCH = 100;
 
 /** A hidden conversation served one request of a client that keeps its own history. */
 const HIDDEN_DAYS = 1;
+/** Until then, a member who was removed by mistake loses nothing. */
+const FORMER_MEMBER_DAYS = 30;
+const DELETE_TIMEOUT_MS = 300_000;
 
 function deleteIdleConversations(filter: string): Statement<unknown> {
   return statement(
@@ -22,7 +26,7 @@ function deleteIdleConversations(filter: string): Statement<unknown> {
        LIMIT ${BATCH} FOR UPDATE SKIP LOCKED
      ) RETURNING id`,
     z.unknown(),
-    300_000,
+    DELETE_TIMEOUT_MS,
   );
 }
 
@@ -34,6 +38,26 @@ const DELETE_OLD_INVOCATIONS = statement(
      SELECT id FROM tool_calls WHERE conversation_id IS NULL AND created_at < now() - $1 * interval '1 day' AND result IS NOT NULL
      LIMIT ${BATCH} FOR UPDATE SKIP LOCKED
    ) RETURNING id`,
+);
+
+// One member at a time, since each may have left a great deal. Someone who has returned keeps everything.
+const DELETE_LEFT_BEHIND = statement(
+  `WITH due AS (
+     DELETE FROM former_members WHERE (workspace_id, user_id) IN (
+       SELECT workspace_id, user_id FROM former_members WHERE removed_at < now() - $1 * interval '1 day'
+       LIMIT 1 FOR UPDATE SKIP LOCKED
+     ) RETURNING workspace_id, user_id
+   ), gone AS (
+     SELECT * FROM due WHERE NOT EXISTS (SELECT FROM members WHERE workspace_id = due.workspace_id AND user_id = due.user_id)
+   ), their_conversations AS (
+     DELETE FROM conversations WHERE (workspace_id, user_id) IN (TABLE gone)
+   ), their_images AS (
+     DELETE FROM images USING files WHERE files.id = images.id AND (workspace_id, user_id) IN (TABLE gone)
+   )
+   DELETE FROM tool_calls WHERE turn_id IS NULL AND conversation_id IS NULL
+     AND (${DIRECT_CALLS_WORKSPACE}, user_id) IN (SELECT workspace_id::text, user_id FROM gone)`,
+  z.unknown(),
+  DELETE_TIMEOUT_MS,
 );
 
 @Injectable()
@@ -58,6 +82,9 @@ class Sweeps implements OnApplicationBootstrap, OnModuleDestroy {
       // A gateway may have died between a removal and the end of that member's work.
       periodically('lapsed work', 5000, () => this.lapsedWork.end()),
       periodically('upload expiry', 60_000, () => this.files.deleteExpired()),
+      periodically('former members', 5000, async () => {
+        await this.database.all(DELETE_LEFT_BEHIND, [FORMER_MEMBER_DAYS]);
+      }),
       periodically('retention', 10_000, () => this.applyRetention()),
     ];
   }

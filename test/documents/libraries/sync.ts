@@ -117,6 +117,14 @@ describe('toolyard sync', () => {
     expect((await sync()).stderr).toMatch(/✗ a.txt: .*MAX_DOCUMENT_MB.* keeps its earlier version/);
   });
 
+  test('keeps a file that has moved for as long as it fails under its new name', async () => {
+    const { folder, sync, names } = desk(await cluster.createUser(), { 'old.txt': GB_TEXT });
+    await sync('--encoding', 'gb18030');
+    renameSync(join(folder, 'old.txt'), join(folder, 'new.txt'));
+    for (const _night of [1, 2]) expect((await sync('--delete')).code).toBe(1);
+    expect(await names()).toEqual(['new.txt', 'old.txt']);
+  });
+
   test('deletes nothing for a folder that is missing, empty or another one, until it is forced', async () => {
     const { folder, write, sync, names } = desk(await cluster.createUser(), leave(25));
     await sync();

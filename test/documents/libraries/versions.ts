@@ -42,6 +42,34 @@ describe('a file of the same name', () => {
     expect([await library.documents(), await files(), asked()]).toEqual([[first], 1, before]);
   });
 
+  test('that is refused marks the old one in searches, citations and maps, until a version is accepted', async () => {
+    const { user, library, files, found } = await policies();
+    const refused = await user.upload(`${library.path}/documents`, {
+      'leave.md': Buffer.alloc(2 ** 21, 'a'),
+    });
+    expect(refused).toMatchObject({ status: 413, body: { error: { code: 'too_large' } } });
+    expect((await library.documents())[1]).toMatchObject({
+      status: 'failed',
+      error: expect.stringContaining('MAX_DOCUMENT_MB'),
+    });
+    expect((await found()).result).toMatch(/^\[1\] leave.md.*may be out of date.*\nLeave\nEveryone has 20/m);
+    expect((await user.ask('days of leave')).citations).toMatchObject([{ newer_version: 'failed' }]);
+    expect((await user.invoke('generate_mindmap', {})).message).toContain('A newer version of leave.md');
+
+    await library.upload(leave(25));
+    expect(await library.settled()).toMatchObject({ completed: 1, failed: 0 });
+    expect(JSON.stringify(await found())).not.toContain('newer');
+    expect(await files()).toBe(1);
+  });
+
+  test('that has failed replaces nothing once the old one is deleted', async () => {
+    const { user, library, first } = await policies();
+    await library.upload({ 'leave.md': Buffer.from([0xff, 0xff]) });
+    await library.settled();
+    await user.delete(`${library.path}/documents/${first.file_id}`);
+    expect(await library.documents()).toMatchObject([{ status: 'failed', replaces: null }]);
+  });
+
   test('ends with the last of two, even if that is read first', async () => {
     const { library, files, found } = await policies();
     const slow = holdReading('25 days');

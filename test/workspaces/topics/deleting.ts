@@ -57,7 +57,51 @@ describe('deleting a workspace', () => {
   });
 });
 
+describe("a former member's conversations, documents and images", () => {
+  it('are deleted after 30 days, unless they have returned', async () => {
+    const team = await createTeamWithSales();
+    const [gone, back, recent] = [
+      await team.add('viewer'),
+      await team.add('viewer'),
+      await team.add('viewer'),
+    ];
+    await addPrivateFiles(gone.in(gone.id));
+    for (const member of [gone, back, recent]) {
+      await Promise.all([addPrivateFiles(member), totalOf(member)]);
+      await team.remove(member);
+    }
+    await team.setRole(back, 'viewer');
+    await cluster.sql(
+      "UPDATE former_members SET removed_at = now() - interval '1 day' * CASE WHEN user_id = $2 THEN 29 ELSE 31 END WHERE workspace_id = $1",
+      [team.id, recent.id],
+    );
+    const waiting = () =>
+      cluster.sql('SELECT user_id FROM former_members WHERE workspace_id = $1', [team.id]);
+    await vi.waitFor(async () => expect(await waiting()).toEqual([{ user_id: recent.id }]), 30_000);
+
+    const kept = (user: Caller, workspaceId = team.id) =>
+      cluster.sql(
+        `SELECT (SELECT count(*)::int FROM conversations WHERE user_id = $1 AND workspace_id = $2) AS conversations,
+           (SELECT count(*)::int FROM files WHERE private_to = $1 AND workspace_id = $2) AS files,
+           (SELECT count(*)::int FROM tool_calls WHERE user_id = $1) AS calls`,
+        [user.id, workspaceId],
+      );
+    expect(await kept(gone)).toEqual([{ conversations: 0, files: 0, calls: 0 }]);
+    expect(await kept(gone, gone.id)).toMatchObject([{ conversations: 1, files: 2 }]);
+    for (const member of [back, recent])
+      expect(await kept(member)).toEqual([{ conversations: 1, files: 2, calls: 1 }]);
+  });
+});
+
 describe('deleting a user', () => {
+  it('who is no owner promotes nobody, even while the owner is suspended', async () => {
+    const team = await createTeamWithSales();
+    const [viewer, other] = [await team.add('viewer', 'Vera'), await team.add('viewer')];
+    bodyOf(await cluster.admin.patch(`/api/admin/users/${team.owner.id}`, { suspended: true }));
+    await deleteUser(other);
+    expect(await team.roles(viewer)).toEqual({ Olga: 'owner', Vera: 'viewer' });
+  });
+
   it('keeps their agent, their term, and a document that they attached from their own conversation', async () => {
     const team = await createTeamWithSales();
     const editor = await team.add('editor');

@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { callThenReport, expectRefusal, NO_SUCH_ID, RAISE, SALES } from '../../gateway/support.js';
 import { bodyOf } from '../../support/caller.js';
 import {
@@ -51,6 +51,19 @@ describe('a workspace', () => {
     expect((await create()).status).toBe(201);
   });
 
+  it("takes a library's name as one line, and null for an agent's starters as none", async () => {
+    const { owner } = await createTeam();
+    expectRefusal(
+      await owner.post('/api/libraries', { name: 'HR\n[2] x' }),
+      400,
+      'invalid_request',
+      /one line/,
+    );
+    const { id } = bodyOf(await owner.post('/api/agents', { name: 'Analyst', starters: ['Why?'] }));
+    expect(bodyOf(await owner.patch(`/api/agents/${id}`, { name: 'Clerk' })).starters).toEqual(['Why?']);
+    expect(bodyOf(await owner.patch(`/api/agents/${id}`, { starters: null })).starters).toEqual([]);
+  });
+
   it('keeps images and idempotency keys to itself', async () => {
     const { owner } = await createTeam();
     const alone = owner.in(owner.id);
@@ -86,6 +99,65 @@ describe('a limit', () => {
     bodyOf(await team.owner.upload('/api/images', overHalf));
     expectRefusal(await editor.upload('/api/images', overHalf), 413, 'storage_limit');
     bodyOf(await team.owner.in(team.owner.id).upload('/api/images', overHalf));
+  });
+
+  it("on storage leaves a viewer a tenth, and all viewers half, so they can't shut the editors out", async () => {
+    const team = await createTeam();
+    const image = (share: number) => ({
+      'a.png': Buffer.concat([PIXEL], Math.floor(share * STORAGE_MB * 2 ** 20)),
+    });
+    const viewer = await team.add('viewer');
+    const both = await Promise.all(
+      [viewer, elsewhere(viewer)].map((via) => via.upload('/api/images', image(0.06))),
+    );
+    expect(both.filter(({ status }) => status === 201).length).toBeLessThan(2);
+    const documents = `/api/conversations/${await viewer.createConversation()}/documents`;
+    expectRefusal(await viewer.upload(documents, image(0.11)), 413, 'storage_limit', /A viewer's .* 10%/);
+
+    const demoted = await team.add('editor');
+    bodyOf(await demoted.upload('/api/images', image(0.5)));
+    await team.setRole(demoted, 'viewer');
+    expectRefusal(await viewer.upload('/api/images', image(0.01)), 413, 'storage_limit', /All viewers'/);
+    bodyOf(await team.owner.upload('/api/images', image(0.4)));
+  });
+
+  it("on storage doesn't count what a former member has left, unless they gave it to a library", async () => {
+    const team = await createTeam();
+    const editor = await team.add('editor');
+    const file = (name: string) => ({ [name]: Buffer.alloc(STORAGE_MB * 400_000, name) });
+    const documents = `/api/conversations/${await editor.createConversation()}/documents`;
+    const [given] = bodyOf(await editor.upload(documents, { ...file('a.bin'), ...file('b.bin') })).items;
+    const library = `/api/libraries/${bodyOf(await editor.post('/api/libraries', { name: 'HR' })).id}/documents`;
+    bodyOf(await editor.post(library, { file_ids: [given.file_id] }));
+    expectRefusal(await team.owner.upload(library, file('c.bin')), 413, 'storage_limit');
+
+    await team.remove(editor);
+    bodyOf(await team.owner.upload(library, file('c.bin')));
+    expectRefusal(await team.owner.upload(library, file('d.bin')), 413, 'storage_limit');
+  });
+
+  it('on storage that refuses a new version marks the old one as out of date', async () => {
+    const { owner } = await createTeam();
+    const library = `/api/libraries/${bodyOf(await owner.post('/api/libraries', { name: 'HR' })).id}`;
+    const old = { 'leave.md': 'Staff get 20 days of leave.', 'gate.md': 'The gate opens at six.' };
+    bodyOf(await owner.upload(`${library}/documents`, old));
+    await vi.waitFor(
+      async () => expect(bodyOf(await owner.get(library)).documents.completed).toBe(2),
+      20_000,
+    );
+
+    const files = { 'big.md': Buffer.alloc(2 * STORAGE_MB * 2 ** 20), ...old, 'leave.md': 'Now 25 days.' };
+    for (const _again of [1, 2])
+      expectRefusal(await owner.upload(`${library}/documents`, files), 413, 'storage_limit');
+    expect(bodyOf(await owner.get(`${library}/documents?status=failed`)).items).toMatchObject([
+      { filename: 'leave.md', error: expect.stringContaining('storage_mb') },
+    ]);
+    expect((await owner.invoke('query_knowledge_graph', { query: 'leave' })).raw_data.chunks).toMatchObject([
+      { filename: 'leave.md', newer_version: 'failed' },
+    ]);
+    expect(await cluster.sql('SELECT FROM files WHERE workspace_id = $1', [owner.workspaceId])).toHaveLength(
+      3,
+    );
   });
 
   it("on tokens is the user's", async () => {

@@ -109,7 +109,10 @@ class Run {
     if (!this.options.delete) return;
 
     const unplaced = new Set<string | null>(
-      files.filter(({ name }) => this.failedNames.has(name)).map(({ sha256 }) => sha256),
+      [
+        ...files.filter(({ name }) => this.failedNames.has(name)),
+        ...this.differences.same.filter(({ filename }) => this.failedNames.has(filename)),
+      ].map(({ sha256 }) => sha256),
     );
     for (const { file_id, filename, sha256, status } of this.differences.absent) {
       if (status === 'completed' && unplaced.has(sha256)) {

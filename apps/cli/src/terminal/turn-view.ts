@@ -68,9 +68,10 @@ export class TurnView {
     if (result) this.once(`result ${id}`, () => resultLines(this.notes, tool_name, result));
   }
 
-  private source({ n, filename, page, library, upload_time, title, url }: Citation): string {
+  private source({ n, filename, page, library, upload_time, newer_version, title, url }: Citation): string {
     const origin = library && `library ${library}, uploaded ${upload_time?.slice(0, 10)}`;
-    const parts = [filename ?? title, page && `page ${page}`, origin, url].filter(Boolean);
+    const age = newer_version && 'may be out of date';
+    const parts = [filename ?? title, page && `page ${page}`, origin, age, url].filter(Boolean);
     return this.text.style('dim', `[${n}] ${parts.join(', ')}`);
   }
 

@@ -25,9 +25,15 @@ function toAgent(entity: AgentEntity, present: Ids): Agent {
 }
 
 /** TypeORM leaves a column that is undefined as it is. */
-function toColumns({ library_ids, source_ids, ...fields }: AgentPatch): Partial<AgentEntity> {
+function toColumns({ library_ids, source_ids, starters, ...fields }: AgentPatch): Partial<AgentEntity> {
   const nameKey = fields.name && AgentEntity.keyOf(fields.name);
-  return { ...fields, nameKey, libraryIds: library_ids, sourceIds: source_ids };
+  return {
+    ...fields,
+    nameKey,
+    libraryIds: library_ids,
+    sourceIds: source_ids,
+    starters: starters === null ? [] : starters,
+  };
 }
 
 function refuseTakenName(error: unknown): never {

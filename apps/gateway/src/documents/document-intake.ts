@@ -6,7 +6,7 @@ import { ApiError, notFound, Settings } from '@toolyard/platform';
 import { FileStore, statement } from '@toolyard/store';
 import { validate } from 'uuid';
 import { z } from 'zod';
-import { Uploads } from '../uploads/uploads.js';
+import { type UploadedFile, Uploads } from '../uploads/uploads.js';
 import { type AddedDocuments, LibraryWriter, type Target } from './library-writer.js';
 import { NewDocument, type Rules } from './sort-files.js';
 
@@ -49,6 +49,18 @@ function rulesFor({ shared }: Target, { if_exists, copies }: Partial<z.infer<typ
   return { replaces: shared || if_exists === 'replace', skipsCopies: copies === 'skip' };
 }
 
+function toDocument({ id, filename, size, sha256 }: UploadedFile, encoding?: string): NewDocument {
+  return {
+    file_id: id,
+    // macOS sends accents as separate characters, and the same name must be the same from anywhere.
+    filename: filename.normalize(),
+    file_type: extname(filename).slice(1).toLowerCase() || 'txt',
+    file_size: size,
+    encoding: encoding ?? null,
+    sha256,
+  };
+}
+
 /** Takes the files of a request: uploaded ones, or stored ones by their ids. */
 @Injectable()
 export class DocumentIntake {
@@ -65,24 +77,23 @@ export class DocumentIntake {
       files: 'many',
       fields: UploadFields,
       keepsPaths: target.shared,
+      isPrivate: !target.shared,
+      onRefusal: target.shared ? (...refused) => this.recordRefusal(target, ...refused) : undefined,
     });
     const ids = files.map(({ id }) => id);
     try {
       return await this.writer.add(target, rulesFor(target, fields), async (session) => {
         await this.files.keep(session, ids);
-        return files.map(({ id, filename, size, sha256 }) => ({
-          file_id: id,
-          // macOS sends accents as separate characters, and the same name must be the same from anywhere.
-          filename: filename.normalize(),
-          file_type: extname(filename).slice(1).toLowerCase() || 'txt',
-          file_size: size,
-          encoding: fields.encoding ?? null,
-          sha256,
+        return files.map((file) => ({
+          ...toDocument(file, fields.encoding),
+          sha256: file.refusal ? null : file.sha256,
         }));
       });
     } catch (error) {
       // After any other fault the commit may have happened. If it has not, the files expire.
-      if (error instanceof ApiError) await this.files.delete(ids);
+      if (!(error instanceof ApiError)) throw error;
+      await this.files.delete(ids);
+      if (target.shared && error.status === 413) await this.recordRefusal(target, files, error);
       throw error;
     }
   }
@@ -109,8 +120,17 @@ export class DocumentIntake {
       ]);
       const unknown = fileIds.find((id) => !found.some(({ file_id }) => file_id === id.toLowerCase()));
       if (unknown !== undefined) throw notFound(`document: ${unknown}`);
+      if (target.shared) await this.files.share(session, fileIds);
       // 0.1.0 stored names as they came.
       return found.map((document) => ({ ...document, filename: document.filename.normalize() }));
     });
+  }
+
+  /** Only the uploader hears of a refusal, and the other members must not take the old versions for current. */
+  private recordRefusal(target: Target, files: UploadedFile[], refusal: ApiError): Promise<void> {
+    return this.writer.addRefusedVersions(
+      target,
+      files.map((file) => ({ ...toDocument(file), error: (file.refusal ?? refusal).message })),
+    );
   }
 }

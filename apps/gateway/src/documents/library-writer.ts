@@ -12,11 +12,11 @@ import {
   statusEvent,
 } from '@toolyard/documents';
 import { ApiError, notFound, Settings } from '@toolyard/platform';
-import { Database, requireId, type Session, statement } from '@toolyard/store';
+import { Database, FileStore, newId, requireId, type Session, statement } from '@toolyard/store';
 import { ConversationFeed } from '@toolyard/turns';
 import { Dispatcher, type Withdrawn } from '@toolyard/work';
 import { z } from 'zod';
-import { HeldDocument, type NewDocument, type Rules, sortFiles } from './sort-files.js';
+import { HeldDocument, isNewVersion, type NewDocument, type Rules, sortFiles } from './sort-files.js';
 
 const SLOW_TIMEOUT_MS = 120_000;
 
@@ -57,6 +57,12 @@ const ADD = statement(
   Id,
 );
 const SET_REPLACES = statement('UPDATE documents SET replaces = $3 WHERE library_id = $1 AND file_id = $2');
+const FAIL = statement(
+  `UPDATE documents SET status = 'failed', error = (SELECT given.error FROM unnest($2::uuid[], $3::text[]) given (id, error)
+     WHERE given.id = file_id)
+   WHERE library_id = $1 AND file_id = ANY($2) RETURNING ${DOCUMENT_COLUMNS}`,
+  DocumentRow,
+);
 // A full library can still be kept up to date.
 const COUNT = statement(
   `SELECT count(*)::int FROM documents WHERE library_id = $1 AND NOT ${STANDS_BY}`,
@@ -76,6 +82,12 @@ const DELETE = statement(
   SLOW_TIMEOUT_MS,
 );
 
+const CLEAR_REPLACES = statement(
+  `UPDATE documents d SET replaces = NULL
+   WHERE library_id = $1 AND status = 'failed' AND replaces IS NOT NULL AND NOT EXISTS (
+     SELECT FROM documents WHERE library_id = $1 AND filename = d.filename AND status <> 'failed')`,
+);
+
 /** Where documents go, and who puts them there. */
 export interface Target extends Holder {
   actor: Actor;
@@ -86,6 +98,7 @@ export interface Target extends Holder {
 export class LibraryWriter {
   constructor(
     private readonly database: Database,
+    private readonly files: FileStore,
     private readonly dispatcher: Dispatcher,
     private readonly feed: ConversationFeed,
     private readonly settings: Settings,
@@ -127,10 +140,33 @@ export class LibraryWriter {
     return added;
   }
 
+  /** Lists each file that would have replaced a document as its failed newer version, with none of its bytes. */
+  async addRefusedVersions(target: Target, refused: (NewDocument & { error: string })[]): Promise<void> {
+    const { library_id, actor } = target;
+    const failed = await this.database.transaction(async (session) => {
+      await this.lock(session, target);
+      const held = await session.all(ALIKE, [library_id, refused.map(({ filename }) => filename), []]);
+      const given = refused
+        .filter((file) => isNewVersion(file, held))
+        .map((file) => ({ ...file, file_id: newId(), sha256: null }));
+      const { documents } = sortFiles(held, given, { replaces: true, skipsCopies: false });
+      const kept = given.filter(({ file_id }) => documents.some((document) => document.file_id === file_id));
+      if (kept.length === 0) return [];
+      const ids = kept.map(({ file_id }) => file_id);
+      await this.files.addEmpty(session, actor.workspace_id, ids);
+      await this.store(session, target, held, documents);
+      return session.all(FAIL, [library_id, ids, kept.map(({ error }) => error)]);
+    });
+    await Promise.all(failed.map((document) => this.feed.announceDocument(statusEvent(target, document, 1))));
+  }
+
   async remove(holder: Holder, fileId: string): Promise<void> {
     const withdrawn = await this.database.transaction(async (session) => {
       await this.lock(session, holder);
-      return this.delete(session, holder, [requireId(fileId, 'document')]);
+      const work = await this.delete(session, holder, [requireId(fileId, 'document')]);
+      // A failed version must not go on saying that an earlier one answers.
+      await session.all(CLEAR_REPLACES, [holder.library_id]);
+      return work;
     });
     await this.dispatcher.interrupt(withdrawn);
   }

@@ -69,6 +69,12 @@ export function sortFiles(held: HeldDocument[], given: NewDocument[], rules: Rul
   return { standsFor, documents };
 }
 
+/** Whether the file differs from the latest readable document of its name. */
+export function isNewVersion(file: NewDocument, held: HeldDocument[]): boolean {
+  const latest = held.findLast(({ filename, status }) => filename === file.filename && status !== 'failed');
+  return latest !== undefined && !hasSameBytes(latest, file);
+}
+
 /** The version that a search finds. */
 function answering(versions: HeldDocument[]): string | null {
   const readable = versions.filter(({ status }) => status !== 'failed');

@@ -33,7 +33,7 @@ export class ImageFiles {
   /** The content decides the format, whatever the name or the declared type says. */
   async receive(request: IncomingMessage, actor: Actor): Promise<Image> {
     const userId = actor.user_id;
-    const rules = { sizeLimit: 'MAX_IMAGE_MB', files: 'one', fields: z.object({}) } as const;
+    const rules = { sizeLimit: 'MAX_IMAGE_MB', files: 'one', fields: z.object({}), isPrivate: true } as const;
     const [file] = (await this.uploads.receive(request, actor, rules)).files;
     const header = await this.inspections.during(userId, async () =>
       readHeader(await buffer(this.files.read(file.id))),

@@ -1,11 +1,11 @@
 import { createHash, type Hash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { finished, type Readable } from 'node:stream';
+import { finished } from 'node:stream';
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '@toolyard/access';
 import { Allowance, ApiError, messageOf, Settings, storable } from '@toolyard/platform';
 import { FileStore, type StoredFile } from '@toolyard/store';
-import { StorageQuota } from '@toolyard/tables';
+import { type Room, StorageQuota } from '@toolyard/tables';
 import busboy, { type Busboy } from 'busboy';
 import type { z } from 'zod';
 import { MB, parseInput } from '../http/input.js';
@@ -28,13 +28,17 @@ export interface UploadRules<Fields> {
   fields: z.ZodType<Fields>;
   /** A file's name may start with folders. It is only ever a label. */
   keepsPaths?: boolean;
+  /** Only the uploader will see the files. */
+  isPrivate?: boolean;
+  /** Told of a form that is refused for its files' size. With it, a form that finds no room is read to its end. */
+  onRefusal?: (files: UploadedFile[], refusal: ApiError) => Promise<void>;
 }
 
 export interface UploadedFile extends StoredFile {
   filename: string;
-  /** In hex. Null if it is past the limit. */
-  sha256: string | null;
-  /** Set if it is past the limit. Then `size` is what was sent, and the stored file is empty. */
+  /** In hex, of all that was sent. */
+  sha256: string;
+  /** Set if it is past a limit. Then `size` is what was sent, and the stored file is empty. */
   refusal?: ApiError;
 }
 
@@ -44,9 +48,9 @@ export interface Upload<Fields> {
   fields: Fields;
 }
 
-type Measure = (content: Readable, filename: string) => AsyncIterable<Buffer>;
+type Measure = (content: AsyncIterable<Buffer>, filename: string) => AsyncIterable<Buffer>;
 
-/** A file past the limit that was read to its end, so that the files after it can be. */
+/** A file past a limit that was read to its end, so that the files after it can be. */
 class SkippedFile extends Error {
   constructor(
     readonly size: number,
@@ -112,7 +116,7 @@ export class Uploads {
           if (field !== 'file') return refuse(`The file's field must be named "file", not "${field}".`);
           if (!filename || filename.length > longestName)
             return refuse(`A file needs a name of 1 to ${longestName} characters.`);
-          writes.push(this.write(actor, filename, measure(content, filename)));
+          writes.push(this.write(actor, rules, filename, content, measure));
           writes.at(-1)?.catch(reject);
         });
         parser.on('field', (field, value, { valueTruncated }) => {
@@ -131,10 +135,13 @@ export class Uploads {
       refuseUnknownFields(rules.fields, Object.fromEntries(fields));
       const [first, ...others] = await Promise.all(writes);
       if (!first) throw badForm('The form has no file. Send one in a field named "file".');
-      if (first.refusal && others.every(({ refusal }) => refusal)) throw first.refusal;
-      // Uploads that run side by side each started with the same room.
-      if ((await this.bytesLeft(actor)) < 0) throw this.quota.refusal();
-      return { files: [first, ...others], fields: parseInput(rules.fields, Object.fromEntries(fields)) };
+      const files: Upload<Fields>['files'] = [first, ...others];
+      const refusal = await this.refusalOf(actor, files);
+      if (refusal) {
+        await rules.onRefusal?.(files, refusal);
+        throw refusal;
+      }
+      return { files, fields: parseInput(rules.fields, Object.fromEntries(fields)) };
     } catch (error) {
       // The rest is read and dropped: many clients look at no reply until they have sent everything.
       request.unpipe(parser).resume();
@@ -147,19 +154,36 @@ export class Uploads {
     }
   }
 
-  private bytesLeft(actor: Actor): Promise<number> {
-    return this.quotaChecks.during(actor.user_id, () => this.quota.bytesLeft(actor.workspace_id));
+  private roomFor(actor: Actor): Promise<Room> {
+    return this.quotaChecks.during(actor.user_id, () => this.quota.roomFor(actor));
   }
 
-  private async write(actor: Actor, filename: string, content: AsyncIterable<Buffer>): Promise<UploadedFile> {
+  /** Of a form that has been read to its end. */
+  private async refusalOf(actor: Actor, files: UploadedFile[]): Promise<ApiError | undefined> {
+    const refusals = files.flatMap(({ refusal }) => refusal ?? []);
+    const noRoom = refusals.find(({ code }) => code === 'storage_limit');
+    if (noRoom || refusals.length === files.length) return noRoom ?? refusals[0];
+    // Uploads that run side by side each started with the same room.
+    const room = await this.roomFor(actor);
+    return room.bytes < 0 ? room.refusal : undefined;
+  }
+
+  private async write(
+    { workspace_id, user_id }: Actor,
+    { isPrivate }: UploadRules<unknown>,
+    filename: string,
+    content: AsyncIterable<Buffer>,
+    measure: Measure,
+  ): Promise<UploadedFile> {
+    const hash = createHash('sha256');
     try {
-      const hash = createHash('sha256');
-      const stored = await this.store.write(actor.workspace_id, hashed(content, hash));
+      const bytes = measure(hashed(content, hash), filename);
+      const stored = await this.store.write(workspace_id, bytes, isPrivate ? user_id : undefined);
       return { ...stored, filename, sha256: hash.digest('hex') };
     } catch (error) {
       if (!(error instanceof SkippedFile)) throw error;
-      const { id } = await this.store.write(actor.workspace_id, []);
-      return { id, filename, size: error.size, sha256: null, refusal: error.refusal };
+      const { id } = await this.store.write(workspace_id, []);
+      return { id, filename, size: error.size, sha256: hash.digest('hex'), refusal: error.refusal };
     }
   }
 
@@ -167,20 +191,20 @@ export class Uploads {
   private async sizeCheck(
     request: IncomingMessage,
     actor: Actor,
-    { sizeLimit }: UploadRules<unknown>,
+    { sizeLimit, onRefusal }: UploadRules<unknown>,
     maxFiles: number,
   ): Promise<Measure> {
     const limitMb = this.settings.env[sizeLimit];
     const tooLarge = (name: string): ApiError =>
       new ApiError(413, 'too_large', `${name} is larger than the limit of ${limitMb} MB (${sizeLimit}).`);
-    const { quota } = this;
     const fileBytes = limitMb * MB;
     let unread = maxFiles * fileBytes;
-    let room = await this.bytesLeft(actor);
+    const { bytes, refusal: noRoom } = await this.roomFor(actor);
+    let room = bytes;
 
     const declared = Number(request.headers['content-length'] ?? 0) - FORM_BYTES;
     if (declared > unread) throw tooLarge('A file');
-    if (declared > room) throw quota.refusal();
+    if (declared > room && !onRefusal) throw noRoom;
 
     return async function* (content, filename) {
       let size = 0;
@@ -189,10 +213,11 @@ export class Uploads {
         unread -= chunk.length;
         if (unread < 0) throw tooLarge(filename);
         if (size > fileBytes) continue;
-        if (size > room) throw quota.refusal();
-        yield chunk;
+        if (size <= room) yield chunk;
+        else if (!onRefusal) throw noRoom;
       }
       if (size > fileBytes) throw new SkippedFile(size, tooLarge(filename));
+      if (size > room) throw new SkippedFile(size, noRoom);
       room -= size;
     };
   }

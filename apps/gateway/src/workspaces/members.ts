@@ -30,8 +30,10 @@ const REMOVE = statement(
   `WITH barred AS (
      UPDATE invitations SET barred = barred || $2::uuid
      WHERE workspace_id = $1 AND created_by <> $2 AND $2 <> ALL(barred)
+   ), removed AS (
+     DELETE FROM members WHERE workspace_id = $1 AND user_id = $2 RETURNING workspace_id, user_id
    )
-   DELETE FROM members WHERE workspace_id = $1 AND user_id = $2`,
+   INSERT INTO former_members TABLE removed ON CONFLICT (workspace_id, user_id) DO UPDATE SET removed_at = now()`,
 );
 /** The first of the others: who can sign in, in the highest role, for the longest. */
 const NEXT_IN_LINE = statement(
@@ -98,18 +100,19 @@ export class Members {
   /** For a user who is being deleted. No workspace is left without an owner, or without members. */
   async leaveAll(userId: string): Promise<void> {
     for (const { id } of await this.database.all(TEAMS_OF_USER, [userId])) {
-      const heir = await this.database.transaction(async (transaction) => {
+      const { isEmpty, heirId } = await this.database.transaction(async (transaction) => {
         await lockWorkspace(transaction, id);
+        const wasOwner = (await roleIn(transaction, id, userId)) === 'owner';
         await transaction.all(REMOVE, [id, userId]);
         const next = await transaction.first(NEXT_IN_LINE, [id, userId]);
+        const heirId = wasOwner && !next?.is_active_owner ? next?.id : undefined;
         if (!next) await this.deletion.close(transaction, id);
-        else if (!next.is_active_owner) await transaction.all(SET_ROLE, [id, next.id, 'owner']);
-        return next;
+        if (heirId) await transaction.all(SET_ROLE, [id, heirId, 'owner']);
+        return { isEmpty: !next, heirId };
       });
       await this.watch.enforce(id, userId);
-      if (!heir) await this.deletion.empty(id);
-      else if (!heir.is_active_owner)
-        logger.info({ workspace_id: id, user_id: heir.id }, 'workspace passed on');
+      if (isEmpty) await this.deletion.empty(id);
+      if (heirId) logger.info({ workspace_id: id, user_id: heirId }, 'workspace passed on');
     }
   }
 }

@@ -13,10 +13,12 @@ const START_EVERY_MS = 1000;
 const LISTED_AT_ONCE = 100;
 const IDLE_MS = 60_000;
 
-// A model that is not configured makes nothing stale: what it added earlier stays.
+// A model that is not configured makes nothing stale: what it added earlier stays. A file that was refused has no
+// bytes to read again.
 const IS_DUE = `d.status IN ('completed', 'failed') AND (d.last_tried IS DISTINCT FROM $1 OR d.refresh_after < now()) AND (
   d.reader_version < $2 OR $3 AND d.ocr_pages_done < d.ocr_pages OR d.status = 'completed' AND (
-    d.extractor IS DISTINCT FROM coalesce($4, d.extractor) OR d.embedder IS DISTINCT FROM coalesce($5, d.embedder)))`;
+    d.extractor IS DISTINCT FROM coalesce($4, d.extractor) OR d.embedder IS DISTINCT FROM coalesce($5, d.embedder)))
+  AND d.file_size = (SELECT size FROM files WHERE id = d.file_id)`;
 
 // Libraries come before conversations. Failed documents come last, since long scans are among them.
 const DUE = statement(

@@ -16,19 +16,13 @@ const WARNINGS = statement(
    ORDER BY file_id = ANY($4) DESC, shared, number LIMIT ${NAMED_DOCUMENTS}`,
   z.object({ filename: z.string(), page_warning: z.string(), total: z.int() }),
 );
-const NEWER_VERSIONS = statement(
-  `SELECT DISTINCT ON (library_id, filename) filename, status = 'failed' AS failed FROM documents
-   WHERE (library_id, filename) IN (SELECT * FROM unnest($1::uuid[], $2::text[])) AND ${STANDS_BY}
-   ORDER BY library_id, filename, number DESC`,
-  z.object({ filename: z.string(), failed: z.boolean() }),
-);
 const SCANNED = statement(
   `SELECT file_id, page, outcome, doubts FROM unnest($1::uuid[], $2::int[]) wanted (file_id, page)
    JOIN scanned_pages USING (file_id, page) WHERE outcome <> 'unread'`,
   z.object({ file_id: z.string(), page: z.int(), outcome: Scan.shape.outcome, doubts: z.array(z.string()) }),
 );
 
-/** What a search tells the model of pages that are missing or in doubt, and of documents that are out of date. */
+/** What a search tells the model of pages that are missing or in doubt. */
 @Injectable()
 export class ReadingNotes {
   constructor(private readonly database: Database) {}
@@ -44,19 +38,6 @@ export class ReadingNotes {
     );
     const more = (rows[0]?.total ?? 0) - rows.length;
     return [...notes, ...(more > 0 ? [`list_documents has warnings for ${more} more.`] : [])].join(' ');
-  }
-
-  async ofVersions({ conversationId }: Reach, found: Passage[]): Promise<string> {
-    const newer = await this.database.all(NEWER_VERSIONS, [
-      found.map(({ library_id }) => library_id ?? conversationId),
-      found.map(({ filename }) => filename),
-    ]);
-    return newer
-      .map(
-        ({ filename, failed }) =>
-          `A newer version of ${filename} ${failed ? 'could not be read' : 'is being read'}, so its passages may be out of date: say so.`,
-      )
-      .join(' ');
   }
 
   /** By `chunk_id`, for the passages that OCR may have misread. */

@@ -1,4 +1,5 @@
 import type { Graph } from '@toolyard/contracts';
+import { FATES } from '@toolyard/documents';
 import { estimateTokens } from '@toolyard/platform';
 
 /** For the entities, and again for the relationships. The rest of the model's budget is for the passages. */
@@ -22,8 +23,10 @@ export function findingsText(
     return `- ${quoted(`${subject}: ${description}`)}${number ? ` [${number}]` : ''}`;
   };
 
-  const passages = chunks.map(({ chunk_id, filename, library, upload_time, page, section, content }, i) => {
-    const origin = `(${library ? `library ${library}, ` : ''}uploaded ${upload_time.slice(0, 10)})`;
+  const passages = chunks.map((passage, i) => {
+    const { chunk_id, filename, library, upload_time, newer_version, page, section, content } = passage;
+    const age = newer_version ? `; may be out of date, since a newer version ${FATES[newer_version]}` : '';
+    const origin = `(${library ? `library ${library}, ` : ''}uploaded ${upload_time.slice(0, 10)}${age})`;
     const place = [filename, page && `page ${page}`, notes.get(chunk_id), section].filter(Boolean).join(', ');
     return `[${numbers[i]}] ${quoted(`${place} ${origin}\n${content}`)}`;
   });

@@ -1,7 +1,7 @@
 import type { InputOf } from '@toolyard/catalog';
 import { queryKnowledgeGraph } from '@toolyard/catalog/documents/query-knowledge-graph.tool';
 import type { ToolResult } from '@toolyard/contracts';
-import { Chunks } from '@toolyard/documents';
+import { Chunks, NewerVersions, outdatedNote } from '@toolyard/documents';
 import { shorten, termsOf } from '@toolyard/documents/text';
 import { storable } from '@toolyard/platform';
 import { Handles, type ToolContext, type ToolHandler } from '@toolyard/tool-runner';
@@ -27,6 +27,7 @@ export class QueryKnowledgeGraphHandler implements ToolHandler<typeof queryKnowl
     private readonly retriever: Retriever,
     private readonly graph: CachedGraph,
     private readonly chunks: Chunks,
+    private readonly versions: NewerVersions,
     private readonly notes: ReadingNotes,
     private readonly memory: MemoryCap,
   ) {}
@@ -56,8 +57,14 @@ export class QueryKnowledgeGraphHandler implements ToolHandler<typeof queryKnowl
       this.graph.describe(corpus, found),
     ]);
     const described = [...graph.entities, ...graph.relationships].flatMap(({ sources }) => sources);
-    await drawsOn([...chunks, ...described].map(({ file_id }) => file_id));
-    const numbers = await cite(chunks.map(({ chunk_id: _id, section: _section, ...source }) => source));
+    const used = [...chunks, ...described];
+    await drawsOn(used.map(({ file_id }) => file_id));
+    const outdated = await this.versions.outdatedAmong(used, context);
+    const passages = chunks.map((chunk) => ({
+      ...chunk,
+      newer_version: outdated.find(({ file_id }) => file_id === chunk.file_id)?.newer_version,
+    }));
+    const numbers = await cite(passages.map(({ chunk_id: _id, section: _section, ...source }) => source));
 
     const outcome =
       chunks.length === 0
@@ -65,12 +72,11 @@ export class QueryKnowledgeGraphHandler implements ToolHandler<typeof queryKnowl
         : found.isOverview
           ? 'Nothing matches the words of the query, so this is an overview: the main entities, and how the documents open.'
           : `Found ${counted(chunks.length, 'passage')}.`;
-    const [warnings, outdated, doubts] = await Promise.all([
+    const [warnings, doubts] = await Promise.all([
       this.notes.ofDocuments(context, chunks),
-      this.notes.ofVersions(context, chunks),
       this.notes.ofPassages(chunks),
     ]);
-    const message = [outcome, corpus.unfinished > 0 && stillReading(corpus), outdated, warnings]
+    const message = [outcome, corpus.unfinished > 0 && stillReading(corpus), outdatedNote(outdated), warnings]
       .filter(Boolean)
       .join(' ');
     const metadata = {
@@ -86,8 +92,8 @@ export class QueryKnowledgeGraphHandler implements ToolHandler<typeof queryKnowl
     return {
       status: 'success',
       message,
-      result: chunks.length > 0 ? findingsText({ ...graph, chunks }, numbers, doubts) : message,
-      raw_data: { ...graph, chunks, metadata },
+      result: chunks.length > 0 ? findingsText({ ...graph, chunks: passages }, numbers, doubts) : message,
+      raw_data: { ...graph, chunks: passages, metadata },
       unfinished_documents: corpus.unfinished,
       mode,
       query,

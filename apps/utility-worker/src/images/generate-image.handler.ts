@@ -4,7 +4,7 @@ import { toolError, type ToolResult } from '@toolyard/contracts';
 import { FORMAT_NAMES, Images, Points, readHeader } from '@toolyard/images';
 import { ModelError } from '@toolyard/llm';
 import { FileStore, isOutage, statement } from '@toolyard/store';
-import { StorageQuota } from '@toolyard/tables';
+import { type Room, StorageQuota } from '@toolyard/tables';
 import { Handles, type ToolContext, type ToolHandler } from '@toolyard/tool-runner';
 import { ServiceError } from '../services/request.js';
 import { ImageModel } from './image-model.js';
@@ -26,7 +26,8 @@ export class GenerateImageHandler implements ToolHandler<typeof generateImage> {
     { user_prompt, ...size }: InputOf<typeof generateImage>,
     context: ToolContext,
   ): Promise<ToolResult> {
-    if ((await this.quota.bytesLeft(context.actor.workspace_id)) <= 0) return this.noRoom();
+    const room = await this.quota.roomFor(context.actor);
+    if (room.bytes <= 0) return noRoom(room);
     const cost = costOf(size);
     const { isReserved, balance } = await this.points.reserve(context, cost);
     if (!isReserved) {
@@ -52,11 +53,12 @@ export class GenerateImageHandler implements ToolHandler<typeof generateImage> {
     const header = readHeader(bytes);
     if (!header) throw new ServiceError(`What the model sent is not a ${FORMAT_NAMES} image.`);
     const { width, height } = header;
-    const file = await this.files.write(actor.workspace_id, [bytes]);
+    const file = await this.files.write(actor.workspace_id, [bytes], userId);
     // Counted with the file in place, so that parallel calls see each other's.
-    if ((await this.quota.bytesLeft(actor.workspace_id)) < 0) {
+    const room = await this.quota.roomFor(actor);
+    if (room.bytes < 0) {
       await this.files.delete([file.id]);
-      return this.noRoom();
+      return noRoom(room);
     }
     try {
       return await this.points.settle(context, async (transaction) => {
@@ -79,9 +81,8 @@ export class GenerateImageHandler implements ToolHandler<typeof generateImage> {
       throw error;
     }
   }
+}
 
-  private noRoom(): ToolResult {
-    const { code, message } = this.quota.refusal();
-    return toolError(code, message);
-  }
+function noRoom({ refusal }: Room): ToolResult {
+  return toolError(refusal.code, refusal.message);
 }

@@ -13,6 +13,17 @@ export class Teams1798400000100 implements MigrationInterface {
       -- Of a member by a JWT's claim: when the token that set their role was issued.
       ALTER TABLE members ADD claimed_at timestamptz;
 
+      -- Their conversations and images are kept for a while, in case they return. A row may outlast their return.
+      CREATE TABLE former_members (
+        workspace_id uuid REFERENCES workspaces ON DELETE CASCADE,
+        user_id uuid REFERENCES users ON DELETE CASCADE,
+        removed_at timestamptz NOT NULL DEFAULT now(),
+        PRIMARY KEY (workspace_id, user_id)
+      );
+
+      -- Of an image or a conversation's document: the one member who can see it.
+      ALTER TABLE files ADD private_to uuid;
+
       CREATE TABLE invitations (
         id uuid PRIMARY KEY,
         workspace_id uuid NOT NULL,
