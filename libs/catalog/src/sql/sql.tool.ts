@@ -71,7 +71,8 @@ export const recommendChart = defineTool({
       query_intent: z.string().optional().describe('What to show, and any chart type named'),
       title: z.string().optional().describe("In the user's language"),
     })
-    .refine(({ columns, rows }) => !columns?.length || rows, {
+    // Small models also list the columns of their sql, which does no harm.
+    .refine(({ sql, columns, rows }) => sql || !columns?.length || rows, {
       path: ['rows'],
       error: 'is needed with columns',
     })
