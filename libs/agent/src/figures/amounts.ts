@@ -1,5 +1,5 @@
 import { type Decimal, decimalOf, shifted, sum } from './decimal.js';
-import { CURRENCY, HEDGES, NOT_A_SCALE, SCALE_LETTERS, SCALE_WORDS, SHARES, UNITS } from './wording.js';
+import { CURRENCY, HEDGES, NOT_A_SCALE, RISE, SCALE_LETTERS, SCALE_WORDS, SHARES, UNITS } from './wording.js';
 
 export type Hedge = keyof typeof HEDGES;
 
@@ -12,6 +12,7 @@ export interface AmountMention {
   shifts: number[];
   /** Undefined where none is written: "fell by 5" may stand for -5. */
   isNegative?: boolean;
+  isShare: boolean;
   hedge?: Hedge;
 }
 
@@ -21,19 +22,23 @@ const NEARBY = 24;
 
 const CONTINENTAL = String.raw`\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}(?![.\d])`;
 const SPELLINGS = [
-  String.raw`(?<grouped>(?:\d{1,3}(?:,\d{3})+|\d\d?(?:,\d\d)+,\d{3}|\d{1,3}(?:[ \u00a0\u2009\u202f'’]\d{3})+)(?!\d|,\d)(?:\.\d+)?)`,
+  String.raw`(?<grouped>(?:\d{1,3}(?:(?:,|\{,\}|\\,)\d{3})+|\d\d?(?:,\d\d)+,\d{3}|\d{1,3}(?:[ \u00a0\u2009\u202f'’]\d{3})+)(?!\d|,\d)(?:\.\d+)?)`,
   String.raw`(?<continental>${CONTINENTAL}|(?<!\d,)\d+(?:[ \u00a0\u202f]\d{3})*,\d\d?(?![\d]|,\d))`,
   String.raw`(?<plain>(?:\d+(?:\.\d+)*|\.\d+)(?:[eE][+-]?\d\d?(?![A-Za-z\d]))?)`,
 ];
-const anyOf = (words: object): string => Object.keys(words).join('|');
+const anyOf = (words: object): string =>
+  Object.keys(words)
+    .map((word) => word.replace(/^[a-z]/, (letter) => `[${letter}${letter.toUpperCase()}]`))
+    .join('|');
 
 // After a Latin letter, with or without a hyphen, digits are part of a name: Q3, SKU-1042.
 const AMOUNT = new RegExp(
   String.raw`(?:(?<![A-Za-z\d%万亿])(?<sign>[-−+]|负))?` +
     String.raw`(?:(?:${CURRENCY})(?<innerSign>-)?|(?<![A-Za-z\d]|[A-Za-z\d]_|[A-Za-z]\d*[-.]|\d\.|第 ?|\.\.))` +
     `(?:${SPELLINGS.join('|')})` +
-    String.raw`(?:(?<more>[多余])?\s?(?!${NOT_A_SCALE})(?<scale>${anyOf(SCALE_WORDS)})(?![A-Za-z])` +
-    String.raw`|\s?(?<share>${anyOf(SHARES)})(?![A-Za-z])|(?<letters>[A-Za-z][A-Za-z\d_]*))?`,
+    String.raw`(?:(?<more>[多余])?(?:\*\*)?\s?(?!${NOT_A_SCALE})(?<scale>${anyOf(SCALE_WORDS)})(?![A-Za-z])` +
+    String.raw`| ?(?:×|\\times) ?10\^\{?(?<power>-?\d\d?)\}?| (?<spaced>[KMB])(?![A-Za-z\d'’&-])` +
+    String.raw`|(?:\*\*)?\s?\\?(?<share>${anyOf(SHARES)})(?![A-Za-z])|(?<letters>[A-Za-z][A-Za-z\d_]*))?`,
   'gu',
 );
 const HAS_CONTINENTAL = new RegExp(String.raw`(?<![\d.,])(?:${CONTINENTAL})`);
@@ -50,9 +55,10 @@ function digitsOf({ grouped, continental, plain = '' }: Groups, isContinental: b
   return text.length > MAX_DIGITS || /\..*\./.test(text) ? undefined : decimalOf(text);
 }
 
-function shiftsOf({ scale, share, letters }: Groups): number[] | undefined {
-  if (scale) return [SCALE_WORDS[scale] ?? 0];
-  if (share) return [0, -(SHARES[share] ?? 0)];
+function shiftsOf({ scale, power, share, spaced, letters = spaced }: Groups): number[] | undefined {
+  if (scale) return [SCALE_WORDS[scale.toLowerCase()] ?? 0];
+  if (power) return [Number(power)];
+  if (share) return [0, -(SHARES[share.toLowerCase()] ?? 0)];
   if (!letters) return [0];
   const shifts = [Object.hasOwn(SCALE_LETTERS, letters) && SCALE_LETTERS[letters], UNITS.test(letters) && 0];
   const known = shifts.filter((shift) => typeof shift === 'number');
@@ -93,19 +99,22 @@ function joinNeighbours(text: string, amounts: AmountMention[]): AmountMention[]
 
 /** The amounts that a text writes in digits. Take its dates out first. */
 export function findAmounts(text: string): AmountMention[] {
+  if (text.search(AMOUNT) < 0) return [];
   const isContinental = HAS_CONTINENTAL.test(text);
   const amounts: AmountMention[] = [];
   for (const { 0: written, index: start, groups = {} } of text.matchAll(AMOUNT)) {
     const [digits, shifts] = [digitsOf(groups, isContinental), shiftsOf(groups)];
     if (!digits || !shifts) continue;
     const sign = groups.sign ?? groups.innerSign;
+    const isRise = RISE.test(text.slice(Math.max(0, start - NEARBY), start));
     const hedge = groups.more ? 'above' : hedgeOf(text, start, start + written.length);
     amounts.push({
       text: written,
       start,
       digits,
       shifts,
-      isNegative: sign ? sign !== '+' : undefined,
+      isNegative: sign ? sign !== '+' : isRise ? false : undefined,
+      isShare: groups.share !== undefined,
       hedge,
     });
   }

@@ -15,7 +15,8 @@ const MONTH = '(?<month>1[0-2]|0?[1-9])';
 const DAY = String.raw`(?<day>3[01]|[12]\d|0?[1-9])`;
 const NAMED_MONTH = `(?<month>${MONTHS.join('|')}|Sept|${MONTHS.map((name) => name.slice(0, 3)).join('|')})\\.?`;
 const ORDINAL = '(?:st|nd|rd|th)?';
-const TIME = String.raw`(?<hour>2[0-3]|[01]?\d):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d)(?:\.\d+)?)?(?: ?(?<half>[AaPp][Mm]))?`;
+const HALF = String.raw`(?<half>[AaPp](?:[Mm]|\.[Mm]\.))`;
+const TIME = String.raw`(?<hour>2[0-3]|[01]?\d):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d)(?:\.\d+)?)?(?: ?${HALF})?`;
 const ZONE = String.raw`(?:Z|[+-]\d\d:?\d\d)?`;
 
 /** Longest first: a later one doesn't see what an earlier one has taken. */
@@ -27,7 +28,9 @@ const SHAPES = [
   `${NAMED_MONTH} ${DAY}${ORDINAL}(?:,? ${YEAR})?`,
   `${NAMED_MONTH},? ${YEAR}`,
   `${YEAR}[-/](?<month>1[0-2]|0[1-9])`,
+  `(?<half>下午|晚上)(?<hour>1[01]|0?[1-9])[:点](?:(?<minute>[0-5]\\d)分?)?`,
   TIME,
+  `(?<hour>1[0-2]|[1-9]) ?${HALF}`,
 ].map((shape) => new RegExp(String.raw`(?<![A-Za-z\d_]|\d[.,])${shape}(?![A-Za-z\d%]|[.,]\d)`, 'g'));
 
 function readingsOf(groups: Record<string, string | undefined>): DateParts[] {
@@ -36,7 +39,7 @@ function readingsOf(groups: Record<string, string | undefined>): DateParts[] {
   const named = MONTHS.findIndex((name) => groups.month && name.startsWith(groups.month));
   if (named >= 0) parts.month = named + 1;
   if (groups.half && parts.hour !== undefined)
-    parts.hour = (parts.hour % 12) + (/p/i.test(groups.half) ? 12 : 0);
+    parts.hour = (parts.hour % 12) + (/[p下晚]/i.test(groups.half) ? 12 : 0);
   if (!groups.either) return [parts];
   const [either, or] = [Number(groups.either), Number(groups.or)];
   return [
@@ -50,9 +53,9 @@ export function takeDates(text: string): { dates: DateMention[]; rest: string } 
   const dates: DateMention[] = [];
   let rest = text;
   for (const shape of SHAPES) {
-    const found = [...rest.matchAll(shape)];
-    if (found.length === 0) continue;
-    for (const { 0: written, index, groups = {} } of found)
+    // `matchAll` copies its pattern, which costs more than a search of a cell.
+    if (rest.search(shape) < 0) continue;
+    for (const { 0: written, index, groups = {} } of rest.matchAll(shape))
       dates.push({ text: written, start: index, readings: readingsOf(groups) });
     rest = rest.replaceAll(shape, (written) => '\n'.repeat(written.length));
   }

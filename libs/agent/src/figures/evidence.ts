@@ -4,8 +4,9 @@ import { findAmounts } from './amounts.js';
 import { type DateParts, takeDates } from './dates.js';
 import { type Decimal, decimalOf, shifted, toNumber } from './decimal.js';
 import { spelledNumbers } from './number-words.js';
-import { narrow } from './prose.js';
-import { COLUMN_SCALES } from './wording.js';
+import { periodNames } from './period-names.js';
+import { folded, narrow } from './prose.js';
+import { COLUMN_SCALES, ID_COLUMN, PERCENT_COLUMN, SHARE_COLUMN, TALLY_COLUMN } from './wording.js';
 
 export type Place = Pick<Figure, 'call_id' | 'row' | 'column' | 'citation'>;
 
@@ -13,8 +14,8 @@ export interface KnownAmount {
   value: Decimal;
   /** The same, for a first look. */
   roughly: number;
-  /** Only a quantity is ever rounded. */
-  kind: 'quantity' | 'year' | 'count';
+  /** An id, a year and the length of a list are never rounded. A tally is no share, and a percentage no fraction. */
+  kind: 'quantity' | 'tally' | 'percentage' | 'id' | 'year' | 'count';
   place: Place;
 }
 
@@ -45,12 +46,42 @@ const Shown = z.looseObject({
   sql: z.string().catch(''),
 });
 
+interface Column {
+  name: string;
+  /** The power of ten that its name gives. */
+  scale: number | undefined;
+  kind: KnownAmount['kind'];
+}
+
+/** A query that divides by 10000 gives figures in 万, whatever it calls them. */
+function scaleOfQuery(sql: string): number | undefined {
+  const [, zeros, power] = /\/\s*1(?:(0{3,9})|e(\d))(?!\d)/i.exec(sql) ?? [];
+  return zeros?.length ?? (power ? Number(power) : undefined);
+}
+
+function columnOf(name: string, cells: unknown[], queryScale?: number): Column {
+  const scale = COLUMN_SCALES.find(([sign]) => sign.test(name))?.[1] ?? queryScale;
+  if (ID_COLUMN.test(name)) return { name, scale, kind: 'id' };
+  if (PERCENT_COLUMN.test(name) && cells.some((cell) => Number(cell) > 1))
+    return { name, scale, kind: 'percentage' };
+  return { name, scale, kind: TALLY_COLUMN.test(name) && !SHARE_COLUMN.test(name) ? 'tally' : 'quantity' };
+}
+
+/** The same for `total_amount` and "**Total amount** (USD)". */
+function columnKey(name: string): string {
+  return name.toLowerCase().replaceAll(/[(（].*|[^\p{L}\d]/gu, '');
+}
+
 /** What a figure may rest on: one result, one passage or one question. */
 export class Evidence {
   readonly amounts: KnownAmount[] = [];
   readonly dates: { parts: DateParts; place: Place }[] = [];
-  /** A result's short texts and years, in lower case, each with the rows that have it. */
+  /** A result's short texts and periods, in lower case, each with the rows that have it. */
   readonly labels = new Map<string, Set<number>>();
+
+  /** The labels that name a period. */
+  readonly periods = new Set<string>();
+  private columnKeys: string[] = [];
 
   /** The rows that have each whole number, which may be an id, in a result of several columns. */
   readonly keys = new Map<string, Set<number>>();
@@ -69,10 +100,18 @@ export class Evidence {
     if (!result || result.status === 'error') return evidence;
 
     const call = { call_id: callId };
-    const scales = result.columns.map((name) => COLUMN_SCALES.find(([sign]) => sign.test(String(name)))?.[1]);
+    const queryScale = scaleOfQuery(result.sql);
+    const columns = result.columns.map((name, index) =>
+      columnOf(
+        String(name),
+        result.rows.map((cells) => cells[index]),
+        queryScale,
+      ),
+    );
+    evidence.columnKeys = columns.map(({ name }) => columnKey(name));
     for (const [row, cells] of result.rows.entries()) {
       for (const [column, cell] of cells.entries())
-        evidence.addCell(cell, { ...call, row, column }, scales[column]);
+        evidence.addCell(cell, { ...call, row, column }, columns[column] ?? columnOf('', []));
       if (cells.length > 1) evidence.addKeys(cells, row);
     }
     // The length of a cut result is the limit. That of a lone figure, such as a count, is always 1.
@@ -92,20 +131,32 @@ export class Evidence {
     return this;
   }
 
+  /** The one column that a table's heading names. With "%" it may be a share of that column, held in another. */
+  columnCalled(heading: string): number | undefined {
+    const key = heading.includes('%') ? '' : columnKey(heading);
+    const index = key ? this.columnKeys.indexOf(key) : -1;
+    const isAlone = index >= 0 && this.columnKeys.filter((other) => other.includes(key)).length === 1;
+    return isAlone ? index : undefined;
+  }
+
   private addKeys(cells: unknown[], row: number): void {
     for (const key of cells.map(String))
       if (/^\d+$/.test(key)) this.keys.set(key, (this.keys.get(key) ?? new Set()).add(row));
   }
 
-  private addCell(cell: unknown, place: Place & { row: number }, scale: number | undefined): void {
+  private addCell(cell: unknown, place: Place & { row: number }, { name, scale, kind }: Column): void {
+    const label = typeof cell === 'string' || typeof cell === 'number' ? folded(String(cell).trim()) : '';
+    const isNumber = PLAIN_NUMBER.test(label);
     const before = this.amounts.length;
-    this.addValue(cell, place);
+    if (isNumber) this.addAmount(decimalOf(label), place, kind);
+    else this.addValue(cell, place);
     if (scale)
       for (const { value } of this.amounts.slice(before)) this.addAmount(shifted(value, scale), place);
-    const label =
-      typeof cell === 'string' || typeof cell === 'number' ? String(cell).trim().toLowerCase() : '';
-    const isLabel = label && label.length <= LABEL_CHARS && (YEAR.test(label) || !PLAIN_NUMBER.test(label));
-    if (isLabel) this.labels.set(label, (this.labels.get(label) ?? new Set()).add(place.row));
+    if (!label || label.length > LABEL_CHARS) return;
+    const periods = periodNames(label, name);
+    for (const period of periods) this.periods.add(period);
+    for (const each of isNumber ? periods : [label, ...periods])
+      this.labels.set(each, (this.labels.get(each) ?? new Set()).add(place.row));
   }
 
   private addValue(value: unknown, place: Place): void {

@@ -35,5 +35,7 @@ export function spelledNumbers(text: string): number[] {
   const english = Array.from(text.toLowerCase().matchAll(ENGLISH), ([, tens, ones, small = '']) =>
     tens ? 10 * (TENS.indexOf(tens) + 2) + SMALL.indexOf(ones ?? 'zero') : SMALL.indexOf(small),
   );
-  return [...english, ...Array.from(text.matchAll(CHINESE), ([written]) => chineseValue(written))];
+  const chinese = Array.from(text.matchAll(CHINESE), ([written]) => chineseValue(written));
+  // "Which one" and 查一下 count nothing.
+  return [...english, ...chinese].filter((value) => value !== 1);
 }

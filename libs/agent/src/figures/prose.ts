@@ -4,8 +4,11 @@ import { RANK_HEADING } from './wording.js';
 /** Digits in these state nothing about the data. */
 const NOT_PROSE = [
   // A block with no language, or a span with nothing but a number, may well hold figures.
-  /^[ \t>]*```(?!te?xt|csv|json|markdown|md)\w[^]*?(?:^[ \t>]*```|(?![^]))/gm,
-  /`[^`\n]*[A-Za-z_][^`\n]*`/g,
+  /^[ \t>]*(```|~~~)(?:(?!te?xt|csv|json|markdown|md)\w|\s*(?:SELECT|WITH)\b)[^]*?(?:^[ \t>]*\1|(?![^]))/gm,
+  /`(?!\p{Sc}?\d[\d.,]* ?[A-Za-z]{1,8}`)[^`\n]*[A-Za-z_][^`\n]*`/gu,
+  /\d\ufe0f?\u20e3|\b(?:UTC|GMT) ?[+-]\d\d?(?::\d\d)?|\b24\/7\b/g,
+  /\b(?:Step|Table|Figure|Option|[Ss]ection|[Cc]hapter|[Pp]age|[Vv]ersion|ISO|PostgreSQL|MySQL|Python) \d+(?:\.\d+)*(?![\d%]|,\d)/g,
+  /(?:步骤|方案) ?\d(?![\d.,%万亿])|(?<=[:;：；] ?)[(（]\d[)）](?= ?\p{L})/gu,
   /\]\([^\s)]*\)|\bhttps?:\/\/[!-~]+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w.]+/g,
   /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/g,
   /(?:#|\bNo\. ?)\d\d?(?![\d,.]*\d)/g,
@@ -13,7 +16,7 @@ const NOT_PROSE = [
 ];
 
 const LIST_MARKER =
-  /^([ \t>#*+-]*[(（]?)(\d{1,3})(?:(?:\.\d\d?)*[.)]\**(?= +\S)|[、）]|\.(?=\p{Script=Han}))/gmu;
+  /^((?:[ \t>#*+\p{Extended_Pictographic}-]|\ufe0f)*[(（]?)(\d{1,3})(?:(?:\.\d\d?)*[.)]\**(?= +\S)|[、）]|\.(?=\p{Script=Han}))/gmu;
 const TABLE = /^[ \t]*\|(?<heading>[^|\n]*)\|.*\n[ \t]*\|[-:| ]+(?:\n[ \t]*\|.*)+/gm;
 
 /** No figure reads across it, and it keeps the offsets. */
@@ -31,15 +34,25 @@ function withoutListMarkers(text: string): string {
 
 function withoutRanks(text: string): string {
   return text.replaceAll(TABLE, (table, heading: string) =>
-    RANK_HEADING.test(heading.trim())
-      ? table.replaceAll(/^[ \t]*\|[ *]*\d{1,3}[ *.]*(?=\|)/gm, blank)
+    RANK_HEADING.test(heading.replaceAll('*', '').trim())
+      ? table.replaceAll(/^[ \t]*\|[ *\p{Extended_Pictographic}]*\d{1,3}[ *.]*(?=\|)/gmu, blank)
       : table,
   );
 }
 
 /** Full-width digits and signs as their plain ones, one for one. */
 export function narrow(text: string): string {
-  return text.replaceAll(/[０-９％．＋－]/g, (character) => character.normalize('NFKC'));
+  return text.replaceAll(/[０-９％．＋－]|(?<=[０-９])，(?=[０-９]{3}(?![０-９]))/g, (character) =>
+    character.normalize('NFKC'),
+  );
+}
+
+/** In lower case and with one kind of dash, one for one. İ is the one letter that is longer in lower case. */
+export function folded(text: string): string {
+  return text
+    .replaceAll('İ', 'i')
+    .replaceAll(/[–—~～]/g, '-')
+    .toLowerCase();
 }
 
 /** An answer with all that is no statement blanked out: code, links, citation marks, list markers and ranks. */

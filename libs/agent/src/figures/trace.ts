@@ -3,8 +3,11 @@ import { type AmountMention, findAmounts } from './amounts.js';
 import { chooseMatch, type Match } from './choose-match.js';
 import { type DateMention, isSameDate, takeDates } from './dates.js';
 import { Evidence, YEAR } from './evidence.js';
+import { Layout } from './layout.js';
 import { blank, proseOf } from './prose.js';
 import { errorOf } from './rounding.js';
+import { type NamedRows, RowNames } from './row-names.js';
+import { HEADING_SCALE, RANK_HEADING, SCALE_LETTERS, SCALE_WORDS, STATED_SCALE } from './wording.js';
 
 export interface Grounds {
   /** Each as JSON, as the model was shown it. The latest comes first. */
@@ -20,7 +23,7 @@ export interface Grounds {
 /** A number that stands by itself, which most names in an answer don't have. */
 const MAY_HAVE_FIGURES = /(?<![a-z\d])\d|[０-９]/;
 /** How much of its line is read around a figure. */
-const NEARBY_CHARS = 500;
+const NEARBY_CHARS = 200;
 
 /** A whole number alone in a table row's first cell, or before a colon. Ranks and list markers are blank by then. */
 const LEADING_KEY = /^[-\s*]*(?:\|[\s*]*(?=\d+[\s*]*\|)|(?=\d+[\s*]*[:：][\s*]*$))(\d+)/;
@@ -45,10 +48,14 @@ function parsed(json: string): unknown {
 
 /** "Route 66" and "3M" are names if the data has them so. */
 function withoutNames(prose: string, results: Evidence[]): string {
+  const written = prose.toLowerCase();
   const names = results
     .flatMap(({ labels }) => [...labels.keys()])
     .filter(
-      (label) => /^\p{L}.*\d|^\d+(-?[a-z]$|-\p{L})/u.test(label) && takeDates(label).dates.length === 0,
+      (label) =>
+        /^\p{L}.*\d|^\d+(-?[a-z]$|-\p{L})/u.test(label) &&
+        written.includes(label) &&
+        takeDates(label).dates.length === 0,
     );
   const escaped = [...new Set(names)]
     .sort((a, b) => b.length - a.length)
@@ -58,6 +65,15 @@ function withoutNames(prose: string, results: Evidence[]): string {
     new RegExp(`(?<![a-z\\d.])(?:${escaped.join('|')})(?![a-z\\d]|[.,]\\d)`, 'gi'),
     blank,
   );
+}
+
+/** A bare number in a table is in the unit of its heading. */
+function inStatedUnit(mention: AmountMention, heading: string, stated: string | undefined): AmountMention {
+  if (!/\d$/.test(mention.text)) return mention;
+  if (heading.includes('%')) return { ...mention, shifts: [0, -2] };
+  const [, unit] = HEADING_SCALE.exec(heading) ?? [];
+  if (unit) return { ...mention, shifts: [SCALE_WORDS[unit] ?? SCALE_LETTERS[unit] ?? 0] };
+  return heading && stated ? { ...mention, shifts: [0, SCALE_WORDS[stated] ?? 0] } : mention;
 }
 
 function amountMatches(mention: AmountMention, sources: Evidence[]): Match[] {
@@ -81,7 +97,9 @@ function amountMatches(mention: AmountMention, sources: Evidence[]): Match[] {
 
 /** Where a result has no dates, a date's numbers may stand in columns of their own, such as year and month. */
 function dateMatches(mention: DateMention, sources: Evidence[]): Match[] {
-  const numbers = (mention.text.match(/\d+/g) ?? []).map(Number);
+  const [{ day, hour, minute } = {}] = mention.readings;
+  const isFullHour = hour !== undefined && !day && !minute;
+  const numbers = isFullHour ? [hour] : (mention.text.match(/\d+/g) ?? []).map(Number);
   return sources.flatMap((source) => {
     const whole = source.dates.filter(({ parts }) => isSameDate(mention, parts));
     const inParts = source.dates.some(({ place }) => place.row !== undefined)
@@ -101,28 +119,53 @@ export function traceFigures(answer: string, groundsOf: () => Grounds): Figure[]
   const results = grounds.results.map(({ callId, shown }) => Evidence.ofResult(callId, parsed(shown)));
   const sources = [
     ...results,
-    ...grounds.citations.map(({ n, content, page }) =>
-      Evidence.ofText(`${content}\n${page ?? ''}`, { citation: n }),
-    ),
+    ...grounds.citations.map(({ n, content }) => Evidence.ofText(content, { citation: n })),
     ...grounds.told.map((text) => Evidence.ofText(text, {})),
     new Evidence().addPeriods(grounds.today, {}),
   ];
 
   const prose = withoutNames(proseOf(answer), results);
   const { dates, rest } = takeDates(prose);
-  return [...dates, ...findAmounts(rest)]
+  const layout = new Layout(answer);
+  const [, statedScale] = STATED_SCALE.exec(answer) ?? [];
+  const rowNames = new Map<Evidence, RowNames>();
+  const figures = [...dates, ...findAmounts(rest)]
     .sort((a, b) => a.start - b.start)
-    .map((mention) => {
-      const { start } = mention;
-      const end = start + mention.text.length;
-      const before = lineBefore(answer, start);
-      const [after = ''] = answer.slice(end, end + NEARBY_CHARS).split('\n');
-      const matches = 'readings' in mention ? dateMatches(mention, sources) : amountMatches(mention, sources);
-      const match = chooseMatch(matches, results, {
-        before: before.toLowerCase(),
-        after: after.toLowerCase(),
-        key: LEADING_KEY.exec(lineBefore(prose, start))?.[1],
-      });
-      return { text: answer.slice(start, end), start, traced: match !== undefined, ...match?.place };
+    .map((mention) => ({
+      mention,
+      start: mention.start,
+      end: mention.start + mention.text.length,
+      isPeriod: 'readings' in mention || YEAR.test(mention.text),
+      key: LEADING_KEY.exec(lineBefore(prose, mention.start))?.[1],
+    }));
+
+  return figures.flatMap((figure) => {
+    const { mention, start, end } = figure;
+    const cell = layout.cellAt(start);
+    const heading = layout.textOf(cell?.heading).replaceAll('*', '').trim();
+    if (heading && RANK_HEADING.test(heading) && mention.text === String(cell?.ordinal)) return [];
+
+    const matches =
+      'readings' in mention
+        ? dateMatches(mention, sources)
+        : amountMatches(inStatedUnit(mention, heading, statedScale), sources);
+    const named = new Map<Evidence, NamedRows>();
+    const [after = ''] = answer.slice(end, end + NEARBY_CHARS).split('\n');
+    const match = chooseMatch(matches, results, {
+      before: lineBefore(answer, start).toLowerCase(),
+      after: after.toLowerCase(),
+      heading,
+      rowsNamed: (source) =>
+        kept(named, source, () =>
+          kept(rowNames, source, () => new RowNames(source, layout)).around(figure, figures),
+        ),
     });
+    return { text: answer.slice(start, end), start, traced: match !== undefined, ...match?.place };
+  });
+}
+
+function kept<Value>(known: Map<Evidence, Value>, source: Evidence, make: () => Value): Value {
+  const value = known.get(source) ?? make();
+  known.set(source, value);
+  return value;
 }

@@ -20,7 +20,17 @@ export const SCALE_WORDS: Record<string, number> = {
   萬: 4,
   千: 3,
 };
-export const SCALE_LETTERS: Record<string, number> = { k: 3, K: 3, m: 6, M: 6, B: 9, T: 12 };
+export const SCALE_LETTERS: Record<string, number> = {
+  k: 3,
+  K: 3,
+  w: 4,
+  m: 6,
+  M: 6,
+  MM: 6,
+  b: 9,
+  B: 9,
+  T: 12,
+};
 
 /** 千 and 万 also start units, as in 千克. */
 export const NOT_A_SCALE = '千[克米瓦卡帕]';
@@ -33,14 +43,15 @@ export const SHARES: Record<string, number> = {
   'percentage points': 2,
   'percentage point': 2,
   pp: 2,
+  bps: 4,
   个百分点: 2,
 };
 
-export const CURRENCY = String.raw`(?:\b(?:US|HK|NT|[ACS]))?\p{Sc}|\b(?:USD|EUR|GBP|JPY|CNY|RMB|HKD|INR)`;
+export const CURRENCY = String.raw`(?:\b(?:US|HK|NT|[ACS]))?\p{Sc}|\b(?:USD|EUR|GBP|JPY|CNY|RMB|HKD|INR|Rs\.)`;
 
 /** Other letters after digits make a name, as in 3D, or an ordinal. */
 export const UNITS =
-  /^(x|[kmc]?[gm]|lbs?|oz|mi|ft|m?[lL]|[kKMGT]i?B|m?s|min|h|hrs?|d|yrs?|[kM]?Wh?|USD|EUR|GBP|CNY|RMB)$/;
+  /^(x|[kmc]?[gm]|lbs?|oz|mi|ft|m?[lL]|[kKMGT]i?B|m?s|min|h|hrs?|d|yrs?|[kM]?Wh?|USD|EUR|GBP|CNY|RMB|[a-z]{3,})$/;
 
 export const HEDGES = {
   near: {
@@ -54,6 +65,26 @@ export const HEDGES = {
   },
   below: { before: /(\b(nearly|almost|under|below|less than)|近|不到|不足)[\s*_]*$/i, after: /(?!)/ },
 };
+
+/** Before a change that can't be negative. "Fell" proves nothing, since a query may give a drop as positive. */
+export const RISE = /(\b(rose|grew|increased|up)( by)?|(?<!负)增长了?|上升了?|上涨了?|增加了?)[\s*]*$/i;
+
+/** With one of these between them, a name and a figure may have nothing to do with each other. */
+export const APART =
+  /[\d;!?；，、。！？]|[,.]\s|\b(than|against|versus|vs|from|while|but|beats?|rest|others?)\b|(?<!占)比|[于从]|(?<!达)到|其[他余]|[之以][前后来]/;
+/** A name after one of these starts the next statement. */
+export const JOINS = /\b(and|or)\b|[/|和与及而]/;
+/** After these a sentence still speaks of the same row. */
+export const CONTINUES =
+  /, (with|at|totall?ing|reaching|accounting for|representing)\b|，[\s*]*(达到?|高达|为|占比?|约|共有)/g;
+/** Before a name that a figure is only compared with, as in "12% over January". */
+export const BASIS =
+  /(\b(than|against|versus|vs\.?|since|after|before|over|compared (to|with)|excluding|except|behind) |(?<!占)比|[较自除继])[*]*(\d{4}年)?第?$/;
+/** Between the last two names of a list or a range. A figure after it may be of any of them. */
+export const LISTS = /^[*]*(,? (and|or|to) | ?[-至到和与及、] ?)[*]*$/;
+/** Before the name in "In 2024, it was". */
+export const OPENS_SENTENCE = /(^|\n|[.!?] )in [*]*$/;
+export const RESPECTIVELY = /\brespectively\b|分别|依次/;
 
 /** Before a number that counts a result's rows, as in "first of 12". */
 export const COUNTING = /(\b(of|among|all|the|top|other)|[共这在前]|全部|所有)[\s*]*$/;
@@ -77,6 +108,19 @@ export const MONTHS = [
 ];
 
 export const RANK_HEADING = /^(#|rank|no\.?|position|排名|名次|序号)?$/i;
+
+/** A table's heading that gives its figures' unit, as "Revenue ($M)" does. Metres and "per thousand" are none. */
+export const HEADING_SCALE = new RegExp(
+  String.raw`(?:[(（]|(?<!元)/|\bin )(?!.*(?:\bper\b|每|/))(?:.*?[^A-Za-z])??(?!${NOT_A_SCALE})(${Object.keys(SCALE_WORDS).join('|')}|[KMB]|(?<=\p{Sc})[km])s?(?![A-Za-z])`,
+  'u',
+);
+/** The same for a whole answer, of which only some figures are amounts of money. */
+export const STATED_SCALE = /(?:单位[:：] ?|\bin )(万|亿|千(?=元)|(?:thousand|million|billion)(?=s))/;
+
+export const ID_COLUMN = /(^|_)(id|no|code|zip|phone)$|编号|单号|代码/i;
+export const TALLY_COLUMN = /(^|_)(n|num|count|cnt|qty|quantity|orders|users|customers)($|_)|[数量]$/i;
+export const SHARE_COLUMN = /pct|percent|share|rat(e|io)|growth|change|yoy|mom|[%率比分指]/i;
+export const PERCENT_COLUMN = /pct|percent|%|百分/i;
 
 /** How a column's name says that its values are in thousands or more. The first that matches counts. */
 export const COLUMN_SCALES: [RegExp, number][] = [
