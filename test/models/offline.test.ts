@@ -97,6 +97,19 @@ test("a question that uses one of the team's terms gets its definition, and no f
   );
 });
 
+test('asking a verified question runs its query, unless a change of schema broke it', async () => {
+  const other = await cluster.createUser();
+  const table = await other.importTable('sales.csv', 'status,revenue\npaid,40\nvoid,2\n');
+  const sql = "SELECT sum(revenue) AS takings FROM sales WHERE status = 'paid'";
+  bodyOf(await other.post('/api/queries', { question: 'How did we do?', sql }));
+  const turn = await other.ask('how did  we do');
+  expect(turn.tool_calls).toMatchObject([{ arguments: { sql } }]);
+  expect(turn.figures).toMatchObject([{ text: '40', traced: true, row: 0, column: 0 }]);
+
+  await other.delete(`/api/tables/${table.id}`);
+  expect(toolsOf(await other.ask('How did we do?'))).not.toContain('execute_sql');
+});
+
 test('a write given to /sql waits for approval', async () => {
   const turn = await user.ask("/sql UPDATE Hotels SET rating = 5 WHERE name = 'C'");
   expect(turn.tool_calls).toMatchObject([{ tool_name: 'modify_user_data', status: 'awaiting_approval' }]);

@@ -27,6 +27,7 @@ describe('sameResult', () => {
     ['a fraction rounded to one place', '3.333', '3.3'],
     ['large numbers that differ in the last digit', '9007199254740993', '9007199254740992'],
     ['a code and a number', '007', '7'],
+    ['two tiny values', '1e-7', '0.0000003'],
     ['null and zero', '-', '0'],
   ])('refuses %s', (_, expected, actual) => {
     expect(sameResult(rows(expected), rows(actual))).toBe(false);

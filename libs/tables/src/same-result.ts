@@ -42,7 +42,12 @@ class Column {
   writtenTo(places: number): Written {
     let written = this.byPlaces.get(places);
     if (!written) {
-      const format = new Intl.NumberFormat('en', { maximumFractionDigits: places, signDisplay: 'negative' });
+      const format = new Intl.NumberFormat('en', {
+        maximumFractionDigits: places,
+        signDisplay: 'negative',
+        // Or all values below a millionth would be equal.
+        ...(places === MOST_PLACES && { maximumSignificantDigits: 1, roundingPriority: 'morePrecision' }),
+      });
       const cells = this.values.map((value) => {
         const number = numeral(value);
         return number === undefined ? JSON.stringify(value ?? null) : format.format(number);

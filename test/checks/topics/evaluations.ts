@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { launch } from '../../cli/command.js';
 import { RAISE, sql } from '../../gateway/support.js';
 import { bodyOf, type Caller } from '../../support/caller.js';
@@ -28,6 +28,7 @@ describe('an evaluation', () => {
     const { owner } = await createTeam();
     const reshaped =
       'SELECT count(*), sum(amount)::numeric(9, 2) AS x, region AS y FROM sales GROUP BY region ORDER BY 2';
+    const ranked = 'SELECT region, rank() OVER (ORDER BY sum(amount) DESC) FROM sales GROUP BY 1';
     const long = 'SELECT n FROM generate_series(1, 1500) n';
     const cases = [
       ['Revenue by region', BY_REGION, reshaped, 'same'],
@@ -38,6 +39,7 @@ describe('an evaluation', () => {
       ['Explored', 'SELECT max(amount) FROM sales', '', 'different'],
       ['Numbers', long, 'SELECT n FROM generate_series(1, 1400) n', 'too_large'],
       ['Share', 'SELECT 1 / (count(*) - 4) FROM sales', '', 'query_failed'],
+      ['Rank the regions', ranked, `${ranked} ORDER BY 2 DESC`, 'same'],
     ] as const;
     for (const [question, statement] of cases) await verify(owner, question, statement);
     await owner.invoke(RAISE.name, { table_name: 'sales', sql: "INSERT INTO sales VALUES ('South', 0)" });
@@ -70,7 +72,7 @@ describe('an evaluation', () => {
     expect(evaluation).toMatchObject({
       status: 'completed',
       model: 'small',
-      passed: 1,
+      passed: 2,
       skipped: [{ query_id: broken.id, reason: 'broken' }],
     });
     const [right, , wrong, , , lucky] = evaluation.items;
@@ -105,6 +107,38 @@ describe('an evaluation', () => {
     expect(await ended(owner, started)).toMatchObject({ status: 'completed', passed: 3, total: 3 });
     const turns = await cluster.sql('SELECT query FROM turns WHERE user_id = $1 ORDER BY seq', [owner.id]);
     expect(turns.map(({ query }: any) => query)).toEqual(Object.keys(statements));
+  });
+
+  it('starts nothing while live work waits, and keeps its rows from other attributes', async () => {
+    const { owner } = await createTeam();
+    await verify(owner, 'Total', TOTAL);
+    model.script = answering({ Total: TOTAL });
+    // It has no job, and the sweep leaves it alone, so it waits as if every slot were taken.
+    await cluster.sql(
+      `INSERT INTO work (kind, queue, name, subject_id, user_id, priority, run_at, checked_at)
+       VALUES ('tool', 'tools-sql', 'execute_sql', $1, $1, 1, now() - interval '5 s', now() + interval '1 hour')`,
+      [owner.id],
+    );
+    const started = await start(owner);
+    try {
+      const postponed = `SELECT call_id FROM evaluation_items JOIN work ON subject_id = evaluation_id
+        WHERE evaluation_id = $1 AND attempt > 1 AND run_at > now()`;
+      await vi.waitFor(
+        async () => expect(await cluster.sql(postponed, [started.id])).toEqual([{ call_id: null }]),
+        20_000,
+      );
+    } finally {
+      await cluster.sql('DELETE FROM work WHERE subject_id = $1', [owner.id]);
+    }
+    expect((await ended(owner, started)).items).toMatchObject([
+      { passed: true, details: { expected: { rows: [[22]] } } },
+    ]);
+
+    await cluster.sql(
+      `UPDATE evaluations SET plan = jsonb_set(plan, '{actor,attributes}', '{"region": "North"}') WHERE id = $1`,
+      [started.id],
+    );
+    expect((await ended(owner, started)).items).toMatchObject([{ passed: true, details: null }]);
   });
 
   it('ends when it is cancelled, or its editor is demoted', async () => {

@@ -108,8 +108,8 @@ export class VerifiedQueries {
       await this.queries.update(
         { id },
         {
-          question,
-          questionKey: questionKey(question),
+          // The rest may have been changed by another editor while the statement ran.
+          ...(patch.question !== undefined && { question, questionKey: questionKey(question) }),
           ...statement,
           userId: actor.user_id,
           updatedAt: new Date(),

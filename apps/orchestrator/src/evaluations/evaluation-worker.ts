@@ -93,7 +93,8 @@ export class EvaluationWorker implements WorkHandler<RunningEvaluation> {
   }
 
   private async ask(claim: EvaluationClaim, item: OpenItem): Promise<never> {
-    const { plan } = claim.subject;
+    const { plan, live_work_waits } = claim.subject;
+    if (live_work_waits) throw lookAgain(1000);
     const { id } = await this.intake.accept({
       actor: plan.actor,
       query: Query.parse({ query: item.query.question, model: plan.model }),

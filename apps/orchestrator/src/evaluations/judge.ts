@@ -59,7 +59,7 @@ export function judgeAnswer(
   results: ToolResult[],
 ): Judgement {
   const expected = QueryResult.parse(query.expected);
-  const ordered = asksForOrder(query.question) && /\border\s+by\b/i.test(query.sql);
+  const ordered = asksForOrder(query.question) && sortsItsRows(query.sql);
   const compared = results
     .flatMap((result) => QueryResult.safeParse(result).data ?? [])
     .map((actual) => ({ actual, verdict: compare(expected, actual, ordered) }));
@@ -76,6 +76,17 @@ export function judgeAnswer(
       error: turn.error,
     },
   };
+}
+
+/** An `ORDER BY` in brackets is a window's or a subquery's, and promises no order of the result. */
+function sortsItsRows(sql: string): boolean {
+  let depth = 0;
+  for (const [token] of sql.matchAll(/'[^']*'|--.*|[()]|\border\s+by\b/gi)) {
+    if (token === '(') depth++;
+    else if (token === ')') depth--;
+    else if (depth === 0 && /^order/i.test(token)) return true;
+  }
+  return false;
 }
 
 function compare(expected: QueryResult, actual: QueryResult, ordered: boolean): Verdict {

@@ -89,4 +89,10 @@ describe('the closest queries', () => {
   ])('to "%s" start with %s', (question, id) => {
     expect(index.closestTo(question)[0]?.id).toBe(id);
   });
+
+  it('leave out an evaluated question that was saved again under another id', () => {
+    const { id, question } = index.all[0]!;
+    expect(index.closestTo(question).map((query) => query.id)).toContain(id);
+    expect(index.closestTo(question, 'deleted').map((query) => query.id)).not.toContain(id);
+  });
 });

@@ -85,11 +85,13 @@ export class QueryIndex {
     return this.byQuestion.get(questionKey(question));
   }
 
-  /** Best first. `withheldId` leaves out that query, and any other with the same statement. */
+  /** Best first. `withheldId` leaves out that query, and any other with the same statement or question. */
   closestTo(question: string, withheldId?: string): IndexedQuery[] {
     if (this.usable.length === 0) return [];
     const withheld = withheldId === undefined ? undefined : this.byId(withheldId);
-    const withheldKey = withheld && statementKey(withheld.sql);
+    // It may have been deleted and saved again while an evaluation runs.
+    const namesake = withheldId === undefined ? undefined : this.asking(question);
+    const withheldKeys = [withheld, namesake].flatMap((query) => (query ? statementKey(query.sql) : []));
     const asked = new Set(wordsToCompare(question));
     const askedWeight = this.weightOf([...asked]);
     return this.usable
@@ -99,7 +101,7 @@ export class QueryIndex {
         const likeness = this.weightOf(shared) / Math.sqrt(askedWeight * this.weightOf(words));
         return likeness >= LEAST_LIKENESS ? { query, likeness } : [];
       })
-      .filter(({ query }) => withheldKey === undefined || statementKey(query.sql) !== withheldKey)
+      .filter(({ query }) => withheldKeys.length === 0 || !withheldKeys.includes(statementKey(query.sql)))
       .sort((a, b) => b.likeness - a.likeness)
       .slice(0, CLOSEST)
       .map(({ query }) => query);
