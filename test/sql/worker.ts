@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { alone } from '../support/actor.js';
 import { WorkspaceData } from '@toolyard/context';
 import { loadSettings } from '@toolyard/platform';
-import { Dialer } from '@toolyard/sources';
+import { CatalogueReader, Dialer, Sources } from '@toolyard/sources';
 import { Database, migrate, newId } from '@toolyard/store';
 import { Changes, Profiler, StorageQuota, TableLoader, Tables, Tenants } from '@toolyard/tables';
 import type { ToolContext } from '@toolyard/tool-runner';
@@ -46,7 +46,12 @@ export async function openWorker(storage: Storage, env: Record<string, string> =
   const modify = new ModifyUserDataHandler(
     new Writer(guard, tables, pool, diagnoser, quota, new Profiler(database), settings),
   );
-  const pools = new SourcePools(new Dialer(settings), settings);
+  const dialer = new Dialer(settings);
+  const pools = new SourcePools(
+    dialer,
+    new Sources(database, new CatalogueReader(dialer, settings), settings),
+    settings,
+  );
   const sources = new SqlSources(database, reader, tables, new SourceCatalogues(database), pools, settings);
   const execute = new ExecuteSqlHandler(sources, new Hints(new WorkspaceData(database), settings));
 

@@ -9,7 +9,6 @@ type FailureCode =
   | 'forbidden'
   | 'storage_limit'
   | 'stale_preview'
-  | 'forbidden'
   | 'source_not_found'
   | 'source_unreachable'
   | 'source_too_privileged'

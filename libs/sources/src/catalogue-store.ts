@@ -30,12 +30,17 @@ const FORGET_PROFILES = statement(
   'UPDATE source_tables SET profile = NULL, profiled_at = NULL WHERE source_id = $1',
 );
 
-/** A source with tables that there was no time to measure is due again at once. */
+/**
+ * A reading may have no time to measure every table. So the next is timed from the oldest profile, and is due at
+ * once while a table has none. One that measured nothing waits the whole time, lest it repeat without end.
+ */
 const MARK_READ = statement(
   `UPDATE sources SET dialect = $2, warnings = $3, table_count = $4, revision = revision + 1,
      refreshed_at = now(), refresh_error = NULL,
-     refresh_tried_at = CASE WHEN $5 AND EXISTS (SELECT FROM source_tables WHERE source_id = $1 AND profile IS NULL)
-       THEN '-infinity' ELSE now() END
+     refresh_tried_at = coalesce((
+       SELECT min(coalesce(profiled_at, '-infinity')) FROM source_tables
+       WHERE $5 AND source_id = $1 AND NOT (definition -> 'row_secured')::boolean
+     ), now())
    WHERE id = $1`,
 );
 
@@ -90,7 +95,7 @@ export async function storeReading(
   const renamed = notesAfterRenames(await tablesOfSource(transaction, sourceId), tables);
   for (const [name, notes] of renamed)
     await transaction.all(ADD_COLUMN_NOTES, [sourceId, name, JSON.stringify(notes)]);
-  if (isNewPlace) await transaction.all(FORGET_PROFILES, [sourceId]);
+  if (isNewPlace) await forgetProfiles(transaction, sourceId);
 
   const rows = tables.map((table) => {
     const { profile, rowCount = table.row_count } = measurements.get(table.name) ?? {};
@@ -110,6 +115,10 @@ export async function storeReading(
     tables.length,
     madeProgress,
   ]);
+}
+
+export async function forgetProfiles(transaction: Session, sourceId: string): Promise<void> {
+  await transaction.all(FORGET_PROFILES, [sourceId]);
 }
 
 export async function storeNotes(

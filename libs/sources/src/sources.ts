@@ -12,7 +12,7 @@ import { ApiError, notFound, Settings } from '@toolyard/platform';
 import { Database, isUniqueViolation, newId, type Session, statement } from '@toolyard/store';
 import { type AnnotatedTable, patchedNotes } from './annotations.js';
 import { CatalogueReader, type Choice, type Reading } from './catalogue-reader.js';
-import { profilingOf, storeNotes, storeReading } from './catalogue-store.js';
+import { forgetProfiles, profilingOf, storeNotes, storeReading } from './catalogue-store.js';
 import type { Login } from './dialer.js';
 import { OneAtATime } from './one-at-a-time.js';
 import { invalid, someOf } from './source-errors.js';
@@ -153,13 +153,23 @@ export class Sources {
     const reading = await loginOf(source, this.secretKey)
       .then((login) => this.read(id, login, source, profilingMs))
       .catch(async (error: unknown) => {
-        if (error instanceof ApiError) await this.database.all(MARK_FAILED, [id, error.message]);
+        if (error instanceof ApiError) await this.markFailed(id, error);
         throw error;
       });
     return this.change(id, source.name, async (transaction) => {
       // An edit in the meantime has stored a reading of its own, which this one must not widen.
       if (connectionOf(found(await transaction.first(LOCK, [id]))) === connectionOf(source))
         await storeReading(transaction, id, reading);
+    });
+  }
+
+  private markFailed(id: string, { code, message }: ApiError): Promise<void> {
+    return this.database.transaction(async (transaction) => {
+      await transaction.all(MARK_FAILED, [id, message]);
+      if (code !== 'source_too_privileged') return;
+      // A table may have gained row security, and no reading will take its values away while the login is refused.
+      await forgetProfiles(transaction, id);
+      await transaction.all(TOUCH, [id]);
     });
   }
 

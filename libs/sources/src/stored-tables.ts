@@ -32,7 +32,9 @@ export const TableDefinition = TableName.extend({
   /** A view that may pick a caller's rows by a condition of its own, and not by a policy. */
   filters_itself: z.boolean().optional(),
   /** What a view is made from, at any depth. */
-  reads: z.array(TableName.extend({ columns: z.array(z.string()) })).optional(),
+  reads: z
+    .array(TableName.extend({ columns: z.array(z.string()), row_secured: z.boolean().optional() }))
+    .optional(),
   /** In lower case, the names that a view, or one beneath it, gives to computed or renamed values. */
   aliases: z.array(z.string()).optional(),
   /** A view may read more than `reads` says: through a function or a whole row, or because its SQL is withheld. */

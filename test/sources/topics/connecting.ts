@@ -3,9 +3,10 @@ import { type AddressInfo, connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 import { loadSettings } from '@toolyard/platform';
-import { openUrl, resealUrls } from '@toolyard/sources';
+import { CatalogueReader, Dialer, openUrl, parseSourceUrl, resealUrls } from '@toolyard/sources';
 import { Database } from '@toolyard/store';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { storeReading } from '../../../libs/sources/src/catalogue-store.js';
 import { launch } from '../../cli/command.js';
 import type { Caller } from '../../support/caller.js';
 import type { SourceDatabase } from '../../support/source-databases.js';
@@ -132,6 +133,29 @@ describe('connecting', () => {
     onTestFinished(() => worker.kill().then(() => {}));
     await expect.poll(() => table('returns'), { timeout: 30_000 }).toBeDefined();
     expect(source.table_count).toBe(6);
+  });
+
+  it('times the next refresh from the oldest profile, when a reading had no time for every table', async () => {
+    const { source } = await connected(database.url, { tables: ['customers', 'public.orders'] });
+    const settings = loadSettings(cluster.env);
+    const store = await Database.open(settings);
+    onTestFinished(() => store.onApplicationShutdown());
+    await cluster.sql(
+      "UPDATE source_tables SET profiled_at = now() - interval '5 hours' WHERE source_id = $1",
+      [source.id],
+    );
+    const reading = await new CatalogueReader(new Dialer(settings), settings).read(
+      parseSourceUrl(database.url),
+      source,
+    );
+    reading.measurements.set('public.orders', { profile: [] });
+    await store.transaction((transaction) => storeReading(transaction, source.id, reading));
+    expect(
+      await cluster.sql(
+        'SELECT extract(hour FROM now() - refresh_tried_at)::int AS age FROM sources WHERE id = $1',
+        [source.id],
+      ),
+    ).toEqual([{ age: 5 }]);
   });
 
   it('carries passwords over to a new key, and names the sources that it could not', async () => {

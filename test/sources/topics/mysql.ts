@@ -14,13 +14,14 @@ describe('MySQL and MariaDB', () => {
          mask bit(12), never date, zip int(5) zerofill, bytes varbinary(4), mood enum('sad', 'it''s ok'), born year);
        INSERT INTO exact VALUES (18446744073709551615, 1.000000000000000001, '2025-06-30 23:30:00.000001',
          '2025-06-30 23:30:00.120000', '{"id": 9007199254740993}', 1, 2049, '0000-00-00', 42, x'00ff', 'sad', 1999);
+       CREATE TABLE members (active enum('0', '1'), stars enum('1', '2')); INSERT INTO members VALUES ('0', '2'), ('1', '2'), ('1', '1');
        CREATE TABLE Orders (id int); INSERT INTO Orders VALUES (99);
        CREATE TABLE 订单 (金额 int); INSERT INTO 订单 VALUES (8);
        CREATE FUNCTION secret() RETURNS text READS SQL DATA RETURN (SELECT max(salary) FROM payroll);`,
     );
     await database.sql(`GRANT ALL ON ${database.name}.* TO ${database.name}`);
     shop = await connected(database.url, {
-      tables: ['customers', 'orders', 'exact', 'numbers', '订单'],
+      tables: ['customers', 'orders', 'exact', 'numbers', 'members', '订单'],
     });
   });
 
@@ -73,6 +74,10 @@ describe('MySQL and MariaDB', () => {
     ['SELECT count(*) FROM orders WHERE placed > CURDATE() - 30', 'INTERVAL'],
     ['WITH a AS (SELECT max(placed) AS latest FROM orders) SELECT 1 + a.latest FROM a', 'INTERVAL'],
     ['SELECT avg(placed) FROM orders', 'digits'],
+    ['SELECT count(*) FROM members WHERE active = 1', 'ENUM'],
+    ['SELECT count(*) FROM members m WHERE m.active NOT IN (0)', 'ENUM'],
+    ['SELECT sum(m.active) FROM members m', 'ENUM'],
+    ['SELECT sum(cast(amount AS decimal)) FROM orders', 'whole number'],
     ['SELECT id FROM orders ORDER BY placed NULLS LAST', 'IS NULL'],
     ['SELECT name || region FROM customers', 'CONCAT'],
     ["SELECT length(group_concat(repeat('x', 20000))) FROM numbers", 'incomplete'],
@@ -113,6 +118,11 @@ describe('MySQL and MariaDB', () => {
     ['SELECT max(placed) - 1 FROM (SELECT year(placed) AS placed FROM orders) a', 2024],
     ["SELECT sum(placed > '2025-01-31') + sum(placed IS NULL) FROM orders", 2],
     ["SELECT id FROM orders ORDER BY field(status, 'CANCELLED', 'PAID'), status = 'PAID' LIMIT 1", 3],
+    ["SELECT sum(stars) + sum(concat(active)) FROM members WHERE active = '1'", 5],
+    [
+      "SELECT cast(sum(CASE WHEN status = 'PAID' THEN id END) AS decimal) / cast(count(amount) AS decimal) FROM orders",
+      1,
+    ],
     ['SELECT 7 MOD 4 + 7 DIV 2 + 1--1', 8],
     ["SELECT 'it\\'s -- /* fine' # really", "it's -- /* fine"],
     ['SELECT sum(金额) AS 合计 FROM 订单', 8],

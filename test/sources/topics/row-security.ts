@@ -129,6 +129,43 @@ describe('row security', () => {
     expect(await hintsOn('payroll')).toEqual([]);
   });
 
+  it('notices at the next statement that a table has gained it', async () => {
+    const later = await createShop('postgres');
+    const [admin, customer] = await Promise.all([
+      member('admin', { org: 'later', role: 'owner' }),
+      member('bo', { org: 'later', customer_id: 2 }),
+    ]);
+    const { id } = bodyOf(
+      await admin.post('/api/sources', { name: 'shop', url: later.url, session_settings }),
+    );
+    const plain = await connected(later.url);
+    const stored = async () =>
+      JSON.stringify(await cluster.sql('SELECT profile FROM source_tables WHERE source_id = $1', [id]));
+    expect(await stored()).toContain('Ada');
+
+    await later.sql(
+      `ALTER TABLE customers ENABLE ROW LEVEL SECURITY;
+       CREATE POLICY own ON customers USING (id::text = current_setting('app.customer_id', true));
+       ALTER TABLE payroll ENABLE ROW LEVEL SECURITY; CREATE POLICY everyone ON payroll USING (true)`,
+    );
+    // The view reads with its owner's rights.
+    expect((await run(customer, 'SELECT name FROM contacts')).error).toBe('sql_refused');
+    expect((await run(customer, 'SELECT name FROM customers')).rows).toEqual([['李雷']]);
+    expect(await stored()).not.toContain('Ada');
+    expect((await admin.get(`/api/sources/${id}`)).body.warnings).toContainEqual(
+      expect.stringContaining('USING (true): public.payroll.'),
+    );
+    expect(await plain.run('SELECT count(*) FROM customers')).toMatchObject({
+      rows: [[0]],
+      hints: [expect.stringContaining('rows may be missing')],
+    });
+
+    expect(await stored()).toContain('PAID');
+    await later.sql(`ALTER TABLE orders ENABLE ROW LEVEL SECURITY, OWNER TO ${later.name}`);
+    expect((await run(customer, 'SELECT * FROM orders')).error).toBe('source_too_privileged');
+    expect(await stored()).not.toContain('PAID');
+  });
+
   it.each([
     ['ALTER ROLE LOGIN_NAME BYPASSRLS', 'ALTER ROLE LOGIN_NAME NOBYPASSRLS'],
     ['ALTER TABLE orders OWNER TO LOGIN_NAME', 'ALTER TABLE orders OWNER TO CURRENT_USER'],

@@ -1,6 +1,14 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { ApiError, Settings } from '@toolyard/platform';
-import { connectMysql, connectPostgres, Dialer, loginOf, SourceRecord, unreachable } from '@toolyard/sources';
+import {
+  connectMysql,
+  connectPostgres,
+  Dialer,
+  loginOf,
+  SourceRecord,
+  Sources,
+  unreachable,
+} from '@toolyard/sources';
 import { FairShare, Postponed } from '@toolyard/work';
 import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
@@ -10,7 +18,12 @@ import { SqlFailure, timeout } from '../sql-failure.js';
 import { Pacer } from '../statements/pacer.js';
 import { MysqlSession } from './mysql/session.js';
 import { PostgresSession } from './postgres/session.js';
-import type { ReadRequest, SourceRows, SourceSession } from './source-session.js';
+import {
+  CatalogueOutdated,
+  type ReadRequest,
+  type SourceRows,
+  type SourceSession,
+} from './source-session.js';
 import type { QueryOutcome } from './sql-source.js';
 
 export const StoredSource = SourceRecord.pick({
@@ -31,6 +44,8 @@ const POSTPONE_MS = 250;
 const DOWN_MS = 5000;
 const IDLE_MS = 30_000;
 const SILENCE_GRACE_MS = 3000;
+/** For a refresh that a call waits for. */
+const BRIEF_PROFILING_MS = 500;
 
 interface SourceBorrower extends Borrower {
   source: StoredSource;
@@ -80,6 +95,7 @@ export class SourcePools implements OnApplicationShutdown {
 
   constructor(
     private readonly dialer: Dialer,
+    private readonly sources: Sources,
     private readonly settings: Settings,
   ) {
     const queueSlots = settings.env.CONCURRENCY?.get('tools-sql') ?? sqlSlots(settings);
@@ -93,7 +109,7 @@ export class SourcePools implements OnApplicationShutdown {
         const { warnings, ...received } = await this.watch(session, request, signal);
         const executionMs = Math.round(performance.now() - started);
         return { ...(await this.pacer.read(actor.user_id, signal, received)), executionMs, warnings };
-      });
+      }).catch((error: unknown) => this.refreshIfOutdated(source, error));
     } catch (error) {
       signal.throwIfAborted();
       if (!(error instanceof ApiError)) throw error;
@@ -109,6 +125,13 @@ export class SourcePools implements OnApplicationShutdown {
 
   async onApplicationShutdown(): Promise<void> {
     await Promise.all([...this.pools.values()].map((pool) => pool.close()));
+  }
+
+  /** The call then starts over, with the new catalogue. */
+  private async refreshIfOutdated({ id }: StoredSource, error: unknown): Promise<never> {
+    if (!(error instanceof CatalogueOutdated)) throw error;
+    await this.sources.refresh(id, BRIEF_PROFILING_MS);
+    throw new Postponed("The source's catalogue was read again.", POSTPONE_MS);
   }
 
   private async borrow<Result>(

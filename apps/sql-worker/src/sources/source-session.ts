@@ -25,6 +25,9 @@ export interface SourceSession {
   read(request: ReadRequest): Promise<SourceRows>;
 }
 
+/** Nothing ran, because what the catalogue says of a table's row security is no longer true. */
+export class CatalogueOutdated extends Error {}
+
 export const READ_ONLY = 'Only a SELECT can run here: a connected database is read-only.';
 const CHOICES = 10;
 const MAX_NAME_CHARS = 200;

@@ -16,13 +16,18 @@ export function settingsIn(sql: string): string[] {
   return [...new Set(names.map((name) => name.toLowerCase()))];
 }
 
+/** One permissive policy that passes every row makes the other permissive ones idle. */
+export function showsAllRows(policies: Policies): boolean {
+  return (
+    policies.every(({ is_permissive }) => is_permissive) &&
+    policies.some(({ condition }) => condition === 'true')
+  );
+}
+
 /** Row security drops rows without a word, so a count would be too low in silence. `settings` are those that are set. */
 export function whyRowsAreWithheld(policies: Policies, settings: string[]): string | undefined {
   if (!policies.some(({ is_permissive }) => is_permissive)) return "has no policy for the source's login";
-  const showsAll =
-    policies.every(({ is_permissive }) => is_permissive) &&
-    policies.some(({ condition }) => condition === 'true');
-  if (showsAll) return undefined;
+  if (showsAllRows(policies)) return undefined;
   const needed = settingsIn(policies.map(({ condition }) => condition).join(' '));
   const unset = needed.filter((name) => !settings.includes(name));
   if (unset.length > 0) return `reads ${someOf(unset)}, which session_settings doesn't set`;

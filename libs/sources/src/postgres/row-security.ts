@@ -4,7 +4,7 @@ import { someOf, tooPrivileged } from '../source-errors.js';
 import type { TableDefinition } from '../stored-tables.js';
 import type { PostgresTable } from './catalogue.js';
 import { type PostgresConnection, readerSql } from './connect.js';
-import { Policies, policiesOf, settingsIn, whyRowsAreWithheld } from './policies.js';
+import { Policies, policiesOf, settingsIn, showsAllRows, whyRowsAreWithheld } from './policies.js';
 import { makingsOf, readViews, type View } from './views.js';
 
 /**
@@ -82,6 +82,9 @@ export class RowSecurity {
       tables[at]?.filters_itself === true ||
       this.passagesFrom(id, ({ is_view }) => is_view).some(({ is_secured }) => is_secured);
     const shared = isPerCaller ? kept.filter((table, at) => !isNarrowed(table, at)) : [];
+    const opened = isPerCaller
+      ? kept.filter(({ row_secured, policies }) => row_secured && showsAllRows(policies))
+      : [];
     const reasons = new Set(tables.flatMap(({ withheld_because }) => withheld_because ?? []));
     const list = (some: { name: string }[]): string => someOf(some.map(({ name }) => name));
     const warnings = [
@@ -89,6 +92,8 @@ export class RowSecurity {
         `Left out, because they show rows without the row security of the tables behind them: ${list(leaking)}. A view keeps it with ALTER VIEW … SET (security_invoker = true).`,
       shared.length > 0 &&
         `Every caller reads all rows of these, which have no row security: ${list(shared)}.`,
+      opened.length > 0 &&
+        `Every caller reads all rows of these, where a policy for the login says USING (true): ${list(opened)}.`,
       ...[...reasons].map(
         (reason) =>
           `The row security of ${list(tables.filter(({ withheld_because }) => withheld_because === reason))} ${reason}, so rows may be missing.`,
@@ -128,7 +133,13 @@ export class RowSecurity {
         row_secured &&
         stack.some(({ sql, calls_function }) => calls_function || sql.includes('current_setting(')),
       ...makingsOf(stack),
-      reads: reads.map(({ name, schema, table: own, columns }) => ({ name, schema, table: own, columns })),
+      reads: reads.map(({ name, schema, table: own, columns, is_secured }) => ({
+        name,
+        schema,
+        table: own,
+        columns,
+        row_secured: is_secured,
+      })),
     };
   }
 

@@ -1,4 +1,5 @@
 import type { AnnotatedTable } from '@toolyard/sources';
+import { columnNames } from './column-names.js';
 import { refusalAt, type Token } from './tokens.js';
 
 const TEMPORAL_TYPE = /^(date|time)/;
@@ -13,7 +14,7 @@ const ADVICE = 'Use DATEDIFF(a, b), TIMESTAMPDIFF(unit, b, a), a - INTERVAL 7 DA
 
 /** In MySQL the first of February minus the last of January is 70. */
 export function checkDateArithmetic(sql: string, tokens: Token[], reads: AnnotatedTable[]): void {
-  const names = dateColumns(reads);
+  const names = columnNames(reads, ({ type }) => TEMPORAL_TYPE.test(type));
   // A subquery's aliases are used before they are given, so a first pass learns them.
   dateEnds(tokens, names);
   const dates = dateEnds(tokens, names);
@@ -35,14 +36,6 @@ export function checkDateArithmetic(sql: string, tokens: Token[], reads: Annotat
       codeAt(at + 1) !== '0';
     if (addsUp || calculates) throw refusalAt(sql, start, `${WHY}. ${ADVICE}`);
   }
-}
-
-/** The names that mean a date or time in every table that has them. */
-function dateColumns(reads: AnnotatedTable[]): Set<string> {
-  const columns = reads.flatMap(({ visible }) => visible.columns);
-  const names = new Set(columns.map(({ name }) => name.toLowerCase()));
-  for (const { name, type } of columns) if (!TEMPORAL_TYPE.test(type)) names.delete(name.toLowerCase());
-  return names;
 }
 
 /**

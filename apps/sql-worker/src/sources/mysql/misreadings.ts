@@ -1,6 +1,8 @@
 import type { AnnotatedTable } from '@toolyard/sources';
 import { refusal } from '../../sql-failure.js';
+import { columnNames } from './column-names.js';
 import { checkDateArithmetic } from './date-arithmetic.js';
+import { checkDecimalCasts, checkEnumNumbers } from './number-readings.js';
 import type { Token } from './tokens.js';
 
 const STARTS_CLAUSE = /^(select|from|where|by|having|limit|separator|window)$/;
@@ -11,13 +13,13 @@ export function checkMisreadings(sql: string, tokens: Token[], reads: AnnotatedT
   checkDoubleQuotes(sql, tokens, reads);
   checkSortKeys(tokens);
   checkDateArithmetic(sql, tokens, reads);
+  checkEnumNumbers(sql, tokens, reads);
+  checkDecimalCasts(sql, tokens, reads);
 }
 
 /** `SUM("amount")` is 0, and `WHERE "status" = 'paid'` never true. */
 function checkDoubleQuotes(sql: string, tokens: Token[], reads: AnnotatedTable[]): void {
-  const names = new Set(
-    reads.flatMap(({ visible }) => visible.columns.map(({ name }) => name.toLowerCase())),
-  );
+  const names = columnNames(reads, () => true);
   for (const [at, { kind, text, start }] of tokens.entries()) {
     const isAlias = tokens[at - 1]?.code === 'as';
     if (kind === 'string' && sql[start] === '"' && !isAlias && names.has(text.toLowerCase()))

@@ -1,5 +1,5 @@
 import { jsonOf } from '@toolyard/platform';
-import { type ExportColumn, jsonNumber, jsonValues } from '@toolyard/tables';
+import { type Digits, type ExportColumn, jsonNumber, jsonValues } from '@toolyard/tables';
 import type { FieldPacket } from 'mysql2';
 import type { RowSink } from '../../exports/whole-result.js';
 
@@ -27,17 +27,14 @@ export interface ValueReading {
 
 /** From the server's own text, so that no digit passes through a double or a `Date`. */
 export function readerOf(field: FieldPacket, reading: ValueReading): (cell: Buffer) => unknown {
-  const { columnType: type = -1, decimals, characterSet } = field;
+  const { columnType: type = -1, characterSet } = field;
   const flags = Number(field.flags);
   const fromText = (read: (text: string) => unknown) => (cell: Buffer) => read(cell.toString());
   const asText = fromText((text) => text);
 
   // A postcode in a ZEROFILL column is shown with its zeros.
   if (INTEGERS.has(type)) return flags & ZEROFILL_FLAG && type !== YEAR ? asText : fromText(jsonNumber);
-  if (DECIMALS.has(type)) {
-    const digits = reading.roundsQuotients && decimals >= DIVISION_PLACES ? 'rounded' : 'exact';
-    return fromText((text) => jsonNumber(text, digits));
-  }
+  if (DECIMALS.has(type)) return fromText((text) => jsonNumber(text, digitsOf(field, reading)));
   if (FLOATS.has(type)) return fromText(readFloat);
   if (type === DATETIME) return fromText(isoClock);
   if (type === TIMESTAMP)
@@ -74,17 +71,17 @@ export function mysqlRows(
 }
 
 function exportedAs(field: FieldPacket, reading: ValueReading): Omit<ExportColumn, 'name'> {
-  const { columnType: type = -1, decimals } = field;
+  const { columnType: type = -1 } = field;
   const isPadded = Number(field.flags) & ZEROFILL_FLAG && type !== YEAR;
   if (type === BIT || (INTEGERS.has(type) && !isPadded)) return { type: 'integer' };
   if (FLOATS.has(type)) return { type: 'numeric', digits: 'rounded' };
-  if (DECIMALS.has(type))
-    return {
-      type: 'numeric',
-      digits: reading.roundsQuotients && decimals >= DIVISION_PLACES ? 'rounded' : 'exact',
-    };
+  if (DECIMALS.has(type)) return { type: 'numeric', digits: digitsOf(field, reading) };
   if (type === DATE) return { type: 'date' };
   return { type: type === DATETIME ? 'timestamp' : 'text' };
+}
+
+function digitsOf({ decimals }: FieldPacket, { roundsQuotients }: ValueReading): Digits {
+  return roundsQuotients && decimals >= DIVISION_PLACES ? 'rounded' : 'exact';
 }
 
 function isoClock(text: string): string {

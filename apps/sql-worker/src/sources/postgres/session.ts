@@ -1,5 +1,5 @@
 import type { Settings } from '@toolyard/platform';
-import type { AnnotatedTable, PostgresConnection } from '@toolyard/sources';
+import type { PostgresConnection } from '@toolyard/sources';
 import { isOutage } from '@toolyard/store';
 import pg from 'pg';
 import { z } from 'zod';
@@ -9,9 +9,15 @@ import { maxValueBytes } from '../../guard/limits.js';
 import { mistake, SqlFailure, timeout } from '../../sql-failure.js';
 import { hintFor } from '../../statements/diagnoser.js';
 import { digitsOf } from '../../statements/quotients.js';
-import type { ReadRequest, SourceRows, SourceSession } from '../source-session.js';
+import {
+  CatalogueOutdated,
+  type ReadRequest,
+  type SourceRows,
+  type SourceSession,
+} from '../source-session.js';
 import { SourceFunctions } from './functions.js';
 import { type GuardedStatement, guardPostgres, quotePostgres } from './guard.js';
+import { checkRowSecurity, rowSecurityWarnings } from './row-security.js';
 
 const QUERY_CANCELED = '57014';
 const CATALOGUE_BYTES = 16_000_000;
@@ -31,12 +37,6 @@ const FIXED_SETTINGS = [
   'jit = off',
 ];
 
-/** `$3` are the tables that had row security when the catalogue was read. */
-const UNSECURED = `
-  SELECT relname::text AS name FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
-  JOIN ROWS FROM (pg_catalog.unnest($1::name[]), pg_catalog.unnest($2::name[]), pg_catalog.unnest($3::bool[]))
-    AS wanted (schema_name, table_name, was_secured) ON (nspname, relname) = (schema_name, table_name)
-  WHERE (was_secured OR relrowsecurity) AND NOT pg_catalog.row_security_active(c.oid)`;
 const Named = z.array(z.object({ name: z.string() }));
 
 /** Every setting is local to a statement's own read-only transaction, so the next caller inherits none. */
@@ -72,15 +72,15 @@ export class PostgresSession implements SourceSession {
     const { outputs, reads } = guarded;
     route.wire.expect(CATALOGUE_BYTES + caps.bytes);
     try {
-      if (sessionSettings.length > 0) await this.checkRowSecurity(reads);
+      await checkRowSecurity(this.connection, reads, sessionSettings.length > 0);
       const query = new CappedQuery(guarded.sql, caps, {
         before: ['BEGIN READ ONLY', ...(await this.localSettings(request))],
         after: ['ROLLBACK'],
         digitsOf: (fields) => digitsOf(outputs, fields),
       });
-      return { ...(await client.query(query).result), warnings: warningsOf(reads) };
+      return { ...(await client.query(query).result), warnings: rowSecurityWarnings(reads) };
     } catch (error) {
-      if (error instanceof SqlFailure) throw error;
+      if (error instanceof SqlFailure || error instanceof CatalogueOutdated) throw error;
       if (!(error instanceof pg.DatabaseError) || isOutage(error)) {
         route.wire.cut();
         throw error;
@@ -96,23 +96,6 @@ export class PostgresSession implements SourceSession {
       this.functionsReadAt = performance.now();
     }
     return this.functions;
-  }
-
-  /** The login may have become the owner, or a table have lost its policies, since the catalogue was read. */
-  private async checkRowSecurity(reads: AnnotatedTable[]): Promise<void> {
-    const tables = reads.flatMap(({ definition }) => [
-      { ...definition, row_secured: definition.row_secured && definition.kind === 'table' },
-      ...(definition.reads ?? []).map((base) => ({ ...base, row_secured: false })),
-    ]);
-    const values = (['schema', 'table', 'row_secured'] as const).map((field) =>
-      tables.map((table) => table[field]),
-    );
-    const [unsecured] = Named.parse(await this.connection.rows(UNSECURED, values));
-    if (!unsecured) return;
-    throw new SqlFailure(
-      'source_too_privileged',
-      `Nothing ran, because row security no longer applies to the source's login on ${unsecured.name}. Tell the user that its owner has to look into it.`,
-    );
   }
 
   private async localSettings({ timezone, sessionSettings }: ReadRequest): Promise<string[]> {
@@ -144,12 +127,4 @@ export class PostgresSession implements SourceSession {
     }
     return mistake('sql_error', sql, { message: error.message, hint: hintFor(error, sql), position });
   }
-}
-
-function warningsOf(reads: AnnotatedTable[]): string[] {
-  return [...new Set(reads)].flatMap(({ definition: { name, withheld_because } }) =>
-    withheld_because
-      ? `The row security of ${name} ${withheld_because}, so rows may be missing. Say so.`
-      : [],
-  );
 }
