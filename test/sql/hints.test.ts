@@ -1,4 +1,5 @@
 import { Profiler } from '@toolyard/tables';
+import { Postponed } from '@toolyard/work';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { createStorage, type Storage } from '../support/storage.js';
 import { itHintsAtMistakes, SHOP } from './hints/cases.js';
@@ -59,6 +60,16 @@ describe('hints on uploaded tables', () => {
       rows: [[102.5]],
       hints: [],
     });
+  });
+
+  it('still hints when there is no connection free for its checks', async () => {
+    const query = worker.reader.query.bind(worker.reader);
+    vi.spyOn(worker.reader, 'query')
+      .mockImplementationOnce(query)
+      .mockRejectedValue(new Postponed('Busy.', 1));
+    expect((await run('SELECT max(quantity) / 2 FROM items')).hints).toEqual([
+      expect.stringContaining('divides'),
+    ]);
   });
 
   it.each([

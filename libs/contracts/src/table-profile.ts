@@ -35,6 +35,8 @@ export const ProfiledColumn = ColumnProfile.extend({
   name: z.string(),
   type: z.string(),
   description: z.string().nullish(),
+  /** A constraint of the source says so. */
+  declared_unique: z.boolean().optional(),
 });
 export type ProfiledColumn = z.infer<typeof ProfiledColumn>;
 

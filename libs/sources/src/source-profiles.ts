@@ -61,15 +61,16 @@ export function hasVisibleColumns({ visible }: AnnotatedTable): boolean {
 
 export function profileOf({ visible, definition, profile }: AnnotatedTable): TableProfile {
   const measured = new Map(profile?.map((column) => [column.name, column]));
-  const labels = new Map(definition.columns.map((column) => [column.name, column.labels]));
+  const declared = new Map(definition.columns.map((column) => [column.name, column]));
   return {
     name: visible.name,
     schema: definition.name === definition.table ? undefined : definition.schema,
     description: visible.description,
     row_count: visible.row_count,
     columns: visible.columns.map(({ name, type, description }) => {
-      const values = labels.get(name);
-      return { ...measured.get(name), ...(values && { values, complete: true }), name, type, description };
+      const { labels, unique } = declared.get(name) ?? {};
+      const listed = labels && { values: labels, complete: true };
+      return { ...measured.get(name), ...listed, name, type, description, declared_unique: unique };
     }),
     primary_key: visible.primary_key,
     joins: [...visible.foreign_keys, ...visible.joins],

@@ -8,6 +8,8 @@ export const ColumnDefinition = z.object({
   comment: z.string().nullable(),
   /** `ordered` is a number, a date or a time. */
   family: z.enum(['text', 'ordered', 'other']),
+  /** By a constraint or an index on it alone. */
+  unique: z.boolean().optional(),
   /** Of an enum. */
   labels: z.array(z.string()).nullish(),
 });

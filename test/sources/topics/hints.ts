@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { itHintsAtMistakes, SHOP } from '../../sql/hints/cases.js';
-import { type Connected, connected, createShop } from './rig.js';
+import type { SourceDatabase } from '../../support/source-databases.js';
+import { cluster, type Connected, connected, createShop } from './rig.js';
 
 const TYPES: [RegExp, string][] = [
   [/^\d+$/, 'int'],
@@ -21,15 +22,17 @@ function createTable([name, csv]: [string, string]) {
 
 describe.each(['postgres', 'mysql'] as const)('hints on %s', (kind) => {
   const isPostgres = kind === 'postgres';
+  let database: SourceDatabase;
   let shop: Connected;
 
   beforeAll(async () => {
-    const database = await createShop(
+    database = await createShop(
       kind,
       `DROP VIEW contacts; DROP TABLE orders; DROP TABLE customers;
        ${Object.entries(SHOP).map(createTable).join('')}
        ${isPostgres ? "CREATE TYPE tier AS ENUM ('GOLD', 'SILVER');" : ''}
        CREATE TABLE staff (name varchar(20), salary int, tier ${isPostgres ? 'tier' : "enum('GOLD', 'SILVER')"});
+       CREATE TABLE shifts (name varchar(20), badge int UNIQUE); INSERT INTO shifts VALUES ('Ada', 1), ('Lei', 2);
        INSERT INTO staff VALUES ('Ada', 10, 'GOLD'), ('Lei', 20, 'SILVER');`,
     );
     shop = await connected(database.url);
@@ -41,6 +44,19 @@ describe.each(['postgres', 'mysql'] as const)('hints on %s', (kind) => {
   it("names an enum's nearest label", async () => {
     const { hints } = await shop.run("SELECT count(*) FROM staff WHERE tier = 'GOLDEN'");
     expect(hints).toEqual([expect.stringContaining("Nearest: 'GOLD'.")]);
+  });
+
+  it('takes a constraint as proof that a column is unique, and not its profile', async () => {
+    const [{ definition }] = await cluster.sql(
+      "SELECT definition FROM source_tables WHERE source_id = $1 AND name LIKE '%shifts'",
+      [shop.source.id],
+    );
+    expect(definition.columns.map(({ unique }: any) => unique)).toEqual([false, true]);
+    await database.sql("INSERT INTO shifts VALUES ('Ada', 3)");
+    const { hints } = await shop.run(
+      'SELECT sum(badge), count(*) AS staff FROM staff JOIN shifts USING (name)',
+    );
+    expect(hints).toEqual([expect.stringContaining('3 rows out of 2')]);
   });
 
   it('never names a hidden column', async () => {

@@ -151,6 +151,10 @@ const WRONG_ON_MYSQL: typeof WRONG = [
     `SELECT status, SUM(\`total\`) ${JOINED} GROUP BY status WITH ROLLUP`,
     'SUM(`total`) takes rows of orders',
   ],
+  [
+    "SELECT extract(YEAR_MONTH FROM placed) FROM orders WHERE id MOD 2 = 1 AND status = 'payed'",
+    "Nearest: 'PAID'.",
+  ],
   ['SELECT SUM(IF(`Status` = "payed", total, 0))\nFROM orders', "Nearest: 'PAID'."],
 ];
 

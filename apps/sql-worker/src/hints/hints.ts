@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type DataScope, WorkspaceData } from '@toolyard/context';
-import type { TableProfile } from '@toolyard/contracts';
+import type { ProfiledColumn, TableProfile } from '@toolyard/contracts';
 import { logger, Settings } from '@toolyard/platform';
 import type { Caps } from '../connections/capped-query.js';
 import { bind, type Lookup } from '../lineage/bind.js';
@@ -111,6 +111,16 @@ function hasAnythingToCheck(selects: Select[]): boolean {
   );
 }
 
+/** Its integers have 64 bits, so their sum is a decimal. */
+function ofUpload(column: ProfiledColumn): ProfiledColumn {
+  return column.type === 'integer' ? { ...column, type: 'bigint' } : column;
+}
+
+/** Its profile is hours old, and may be of its first rows. Only a constraint proves that no value repeats. */
+function ofSource(column: ProfiledColumn): ProfiledColumn {
+  return { ...column, unique: column.declared_unique };
+}
+
 function lookUpIn(tables: TableProfile[], source: SqlSource): Lookup {
   const asRead = (name: string): string => (source.dialect === 'PostgreSQL' ? name : name.toLowerCase());
   return ({ schema, name }) => {
@@ -121,8 +131,7 @@ function lookUpIn(tables: TableProfile[], source: SqlSource): Lookup {
     const fields = stored?.columns.map((column) => ({
       name: asRead(column.name),
       values: [],
-      // An upload's integers have 64 bits, so their sum is a decimal.
-      stored: source.name === null && column.type === 'integer' ? { ...column, type: 'bigint' } : column,
+      stored: source.name === null ? ofUpload(column) : ofSource(column),
     }));
     return fields && !other ? { stored, fields } : undefined;
   };

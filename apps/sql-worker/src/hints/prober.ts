@@ -1,4 +1,5 @@
 import { logger } from '@toolyard/platform';
+import { Postponed } from '@toolyard/work';
 import type { SqlSource } from '../sources/sql-source.js';
 import type { Statement } from './statement.js';
 
@@ -23,7 +24,8 @@ export function prober(source: Pick<SqlSource, 'query'>, timeoutMs: number): Sta
         .finally(() => clearTimeout(timer))
         .then(resolve, (error: unknown) => {
           logger.debug({ err: error }, 'a check of a statement failed');
-          resolve('failed');
+          // A source that is busy has not found fault with the check.
+          resolve(error instanceof Postponed ? 'late' : 'failed');
         });
     });
   };

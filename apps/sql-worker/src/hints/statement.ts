@@ -8,7 +8,7 @@ import type { SqlText } from './sql-text.js';
 export interface Statement {
   text: SqlText;
   selects: Select[];
-  /** Runs a query as the caller. Gives `late` once the time for checks is up, and `failed` for any error. */
+  /** Runs a query as the caller. Gives `late` once the time for checks is up or the source is busy, and `failed` for any error. */
   probe: (sql: string, caps?: Caps) => Promise<QueryOutcome | 'late' | 'failed'>;
 }
 

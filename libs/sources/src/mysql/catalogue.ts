@@ -16,9 +16,16 @@ const TABLES = `SELECT ${PLACE}, table_type AS kind, table_comment AS note, tabl
 const TableRow = Place.extend({ kind: text, note: text.nullable(), estimate: z.coerce.number().nullable() });
 
 const COLUMNS = `SELECT ${PLACE}, column_name AS name, column_type AS type, is_nullable AS nullable,
-    column_comment AS note, privileges AS rights
+    column_comment AS note, privileges AS rights, column_key AS indexed
   FROM information_schema.columns WHERE table_schema IN (?) ORDER BY ordinal_position`;
-const ColumnRow = Place.extend({ name: text, type: text, nullable: text, note: text, rights: text });
+const ColumnRow = Place.extend({
+  name: text,
+  type: text,
+  nullable: text,
+  note: text,
+  rights: text,
+  indexed: text,
+});
 type ColumnRow = z.infer<typeof ColumnRow>;
 
 /** MariaDB's `table_constraints` is empty for a login that only reads. */
@@ -99,8 +106,8 @@ function byTable<Row extends z.infer<typeof Place>>(rows: Row[]): (place: z.infe
   return ({ db, tbl }) => groups.get(`${db}\0${tbl}`) ?? [];
 }
 
-function columnOf({ name, type, nullable, note }: ColumnRow): ColumnDefinition {
-  const column = { name, nullable: nullable === 'YES', comment: note || null };
+function columnOf({ name, type, nullable, note, indexed }: ColumnRow): ColumnDefinition {
+  const column = { name, nullable: nullable === 'YES', comment: note || null, unique: indexed === 'UNI' };
   if (type.startsWith('enum(')) {
     const labels = Array.from(type.matchAll(/'((?:[^']|'')*)'/g), ([, label = '']) =>
       label.replaceAll("''", "'").replaceAll('\\\\', '\\'),

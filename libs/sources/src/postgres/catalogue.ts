@@ -28,6 +28,8 @@ const TABLES = `
           ELSE format_type(atttypid, atttypmod) END,
         'family', CASE WHEN t.typcategory = 'S' THEN 'text'
           WHEN t.typcategory IN ('N', 'D') AND t.typname !~ '^(reg|oid$|money$)' THEN 'ordered' ELSE 'other' END,
+        'unique', EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisunique AND indisvalid
+          AND indnkeyatts = 1 AND indkey[0] = attnum AND indpred IS NULL),
         'labels', (SELECT json_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = t.oid)
       ) ORDER BY attnum), '[]')
       FROM pg_attribute JOIN pg_type t ON t.oid = atttypid

@@ -126,16 +126,20 @@ function masked(tokens: Token[]): string {
   let line = '';
   for (const [at, { kind, code, text, start, end }] of tokens.entries()) {
     const quote = kind === 'name' ? '`' : "'";
-    const next = tokens[at + 1]?.code;
-    let mask = code ? text.replaceAll(/[^!-~]/g, 'x') : `${quote}${'x'.repeat(end - start - 2)}${quote}`;
-    // The parser knows no MOD or ! as operators, no WITH ROLLUP and no YEAR_MONTH, and takes `--` for a comment.
-    if (code === 'mod' && next !== '(') mask = '%';
-    if ((code === 'with' && next === 'rollup') || (code === 'rollup' && tokens[at - 1]?.code === 'with'))
-      mask = '';
-    if (COMPOUND_UNIT.test(code)) mask = 'day';
-    if (code === '!' && next !== '=') mask = '+';
-    if (code === '-' && next === '-') mask = '+';
-    line = line.padEnd(start) + mask;
+    const mask = code ? text.replaceAll(/[^!-~]/g, 'x') : `${quote}${'x'.repeat(end - start - 2)}${quote}`;
+    line = line.padEnd(start) + (standInFor(tokens, at) ?? mask);
   }
   return line;
+}
+
+/**
+ * What the parser is given in place of a token that it would misread, and never longer. It knows no MOD or ! as
+ * operators, no WITH ROLLUP and no YEAR_MONTH, and takes `--` for a comment.
+ */
+export function standInFor(tokens: Token[], at: number): string | undefined {
+  const [previous, code = '', next] = [at - 1, at, at + 1].map((place) => tokens[place]?.code);
+  if (code === 'mod' && next !== '(') return '%';
+  if ((code === 'with' && next === 'rollup') || (code === 'rollup' && previous === 'with')) return '';
+  if (COMPOUND_UNIT.test(code)) return 'day';
+  return (code === '!' && next !== '=') || (code === '-' && next === '-') ? '+' : undefined;
 }
