@@ -164,4 +164,11 @@ it("an agent answers from a library's latest file, and its citation leads there"
   expect(await tab.download('Download leave.md')).toContain('25 days');
   await tab.link('Open the library Policies').click();
   await tab.page.getByRole('heading', { name: 'Policies' }).waitFor();
+
+  await tab.upload('Replace leave.md', { 'leave.md': Buffer.from('c4eabcd9caaecee5ccec', 'hex') });
+  await tab.see('Failed', tab.page.locator('.documents'));
+  await tab.link('How much leave?').click();
+  await tab.turn();
+  await tab.send('And now?');
+  await tab.see("May be out of date: a newer version couldn't be read.", await tab.turn());
 });

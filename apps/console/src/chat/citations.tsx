@@ -130,6 +130,9 @@ export function Sources({ answer }: { answer: string }): ReactNode {
               </span>
             )}
           </button>
+          {citation.newer_version && (
+            <p className="outdated">{t.documents.newerVersion[citation.newer_version]}</p>
+          )}
         </li>
       ))}
     </ul>

@@ -4,10 +4,11 @@ import { FileText } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { formatDate } from '../text/format.js';
 import { useText } from '../text/index.js';
+import { Notice } from '../ui/feedback.js';
 import { cellsOf } from './table-rows.js';
 
 interface Props {
-  passage: Pick<Citation, 'filename' | 'page' | 'content' | 'library' | 'upload_time'>;
+  passage: Pick<Citation, 'filename' | 'page' | 'content' | 'library' | 'upload_time' | 'newer_version'>;
   /** Sentences and table rows of the passage to highlight. */
   marked?: string[];
   action?: ReactNode;
@@ -30,6 +31,9 @@ export function PassageView({ passage, marked = [], action }: Props): ReactNode 
           <span className="grow">{facts.filter(Boolean).join(' · ')}</span>
           {action}
         </figcaption>
+      )}
+      {passage.newer_version && (
+        <Notice tone="warning">{t.documents.newerVersion[passage.newer_version]}</Notice>
       )}
       <blockquote>
         {runsOf(content).map((lines, index) =>

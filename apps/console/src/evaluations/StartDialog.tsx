@@ -39,9 +39,7 @@ export function StartDialog({ baseline, onClose }: Props): ReactNode {
       onSubmit={start}
       onClose={onClose}
     >
-      {count !== undefined && (
-        <p>{count === 0 ? t.errors.whole.nothing_to_evaluate : t.evaluations.cost(count)}</p>
-      )}
+      {count !== undefined && <p>{count === 0 ? t.evaluations.noQuestions : t.evaluations.cost(count)}</p>}
       <Select
         label={t.agents.choose}
         none={t.agents.standard}

@@ -26,8 +26,6 @@ export const errors = {
     term_exists: 'This term is defined already.',
     query_exists: 'Another verified query has this question.',
     query_broken: 'Its data source is gone. Edit the query, or delete it.',
-    nothing_to_evaluate:
-      'There is no verified question to ask. Save the SQL of a good answer as verified first.',
     too_many_evaluations: 'Too many evaluations are running. Wait for one to finish, or stop it.',
     unknown_agent: 'That agent has been deleted or renamed. Choose another.',
     upload_interrupted: 'The page was left before this had arrived.',
@@ -62,6 +60,10 @@ export const errors = {
   withCause: {
     invalid_request: "That isn't valid.",
     forbidden: "You don't have permission for this.",
+    nothing_to_evaluate: 'There is no verified question that can be asked.',
+    too_many_documents: 'That would be too many documents.',
+    too_many_invitations: 'There are too many open invitations. Revoke some first.',
+    unknown_library: 'One of the libraries has been deleted.',
     workspace_limit: "You can't have any more workspaces.",
     source_unreachable: "The database couldn't be reached, or refused the login.",
     source_too_privileged: "This user may do far more than read. Connect with one who can't.",

@@ -26,7 +26,6 @@ export const errors: typeof english = {
     term_exists: '此术语已有定义。',
     query_exists: '已有另一条已验证查询使用这个问题。',
     query_broken: '它的数据源已不存在，请修改或删除此查询。',
-    nothing_to_evaluate: '没有可提问的已验证问题。请先把正确回答的 SQL 存为已验证查询。',
     too_many_evaluations: '正在运行的评测过多，请等待完成，或停止其中一个。',
     unknown_agent: '该智能体已被删除或改名，请另选一个。',
     upload_interrupted: '上传尚未完成时页面已关闭。',
@@ -59,6 +58,10 @@ export const errors: typeof english = {
   withCause: {
     invalid_request: '输入的内容无效。',
     forbidden: '你没有执行此操作的权限。',
+    nothing_to_evaluate: '没有可以提问的已验证问题。',
+    too_many_documents: '文档数量将超出上限。',
+    too_many_invitations: '未使用的邀请过多，请先撤销一些。',
+    unknown_library: '其中一个知识库已被删除。',
     workspace_limit: '工作区数量已达上限。',
     source_unreachable: '无法连接数据库，或登录被拒绝。',
     source_too_privileged: '此账号的权限远不止读取，请改用只读账号。',

@@ -29,6 +29,10 @@ export const en = {
     search: 'Search by name',
     onlyFailed: (n: number) => `Only the ${n} that failed`,
     replace: (name: string) => `Replace ${name}`,
+    newerVersion: {
+      being_read: 'May be out of date: a newer version was still being read.',
+      failed: "May be out of date: a newer version couldn't be read.",
+    },
     newVersion: 'A new version. The earlier one answers until this one is ready.',
     chooseAgain: 'Choose it again',
     pageWarnings,
@@ -121,6 +125,10 @@ export const zh: typeof en = {
     search: '按名称搜索',
     onlyFailed: (n) => `只看失败的 ${n} 份`,
     replace: (name) => `替换 ${name}`,
+    newerVersion: {
+      being_read: '可能已过时：当时新版本还在解析中。',
+      failed: '可能已过时：新版本未能解析。',
+    },
     newVersion: '这是新版本。在它就绪之前，回答仍依据旧版本。',
     chooseAgain: '重新选择',
     pageWarnings: {

@@ -26,6 +26,7 @@ export const en = {
     start: 'Start',
     cost: (n: number) =>
       `This asks up to ${count(n, 'verified question')}, and spends tokens as chats do. It changes no data, and goes on if you leave the page.`,
+    noQuestions: 'There is no verified question to ask. Save the SQL of a good answer as verified first.',
     usualModel: (name: string) => `The usual one (${name})`,
     all: 'All evaluations',
     gone: 'This evaluation is gone',
@@ -91,6 +92,7 @@ export const zh: typeof en = {
     start: '开始',
     cost: (n) =>
       `最多提出 ${figure(n)} 个已验证的问题，和对话一样消耗 token。不会修改数据，离开页面后也会继续。`,
+    noQuestions: '没有可提问的已验证问题。请先把正确回答的 SQL 存为已验证查询。',
     usualModel: (name) => `默认（${name}）`,
     all: '全部评测',
     gone: '此评测已不存在',

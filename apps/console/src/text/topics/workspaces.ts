@@ -13,7 +13,8 @@ export const en = {
     leave: 'Leave the workspace',
     leaveNamed: (name: string) => `Leave ${name}`,
     confirmLeave: 'Leave',
-    leaveHint: 'You lose access to it and to your chats in it. What you shared stays with the team.',
+    leaveHint:
+      'You lose access to it at once. Your chats in it are deleted unless you return within 30 days. What you shared stays with the team.',
     lastOwner: "You are its only owner, so you can't leave. Make someone else an owner first.",
     delete: 'Delete the workspace',
     deleteWarning:
@@ -42,7 +43,8 @@ export const en = {
     changeRole: (name: string) => `Change the role of ${name}`,
     remove: 'Remove',
     removeNamed: (name: string) => `Remove ${name}`,
-    removeWarning: 'They lose access at once, and their running questions stop. What they shared stays.',
+    removeWarning:
+      'They lose access at once, and their running questions stop. Their chats here are deleted unless they return within 30 days. What they shared stays.',
     byTokens: 'The application that signs you in decides who belongs here, and in which role.',
     alone: 'This workspace is yours alone',
     aloneHint: 'To work with others, make a new workspace from the menu at the top of the sidebar.',
@@ -94,7 +96,8 @@ export const zh: typeof en = {
     leave: '退出工作区',
     leaveNamed: (name) => `退出“${name}”`,
     confirmLeave: '退出',
-    leaveHint: '退出后将无法访问此工作区及你在其中的对话。你共享的内容会留给团队。',
+    leaveHint:
+      '退出后将无法访问此工作区。若 30 天内未重新加入，你在其中的对话将被删除。你共享的内容会留给团队。',
     lastOwner: '你是唯一的所有者，无法退出。请先把其他成员设为所有者。',
     delete: '删除工作区',
     deleteWarning: '其中的数据表、知识库、术语、智能体和所有成员的对话将被永久删除。已连接的数据库不受影响。',
@@ -121,7 +124,8 @@ export const zh: typeof en = {
     changeRole: (name) => `更改 ${name} 的角色`,
     remove: '移除',
     removeNamed: (name) => `移除 ${name}`,
-    removeWarning: '对方会立即失去访问权限，进行中的提问将停止。其共享的内容会保留。',
+    removeWarning:
+      '对方会立即失去访问权限，进行中的提问将停止。若 30 天内未重新加入，其在此的对话将被删除。其共享的内容会保留。',
     byTokens: '此工作区的成员和角色由你登录时使用的应用决定。',
     alone: '此工作区只属于你',
     aloneHint: '如需与他人协作，请在侧边栏顶部的菜单中新建工作区。',
