@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
+import { isRoot } from '../../apps/cli/src/servers/account.js';
 import { installOnSystem } from '../../apps/cli/src/servers/install.js';
 
 /** The first is Chromium without its windows, which takes half the CPU. */
@@ -21,7 +22,7 @@ function findChromium() {
 
 /** Comes once, before the tests: in their hooks, several would race for apt's lock, and against a timeout. */
 export async function provideChromium() {
-  if (!findChromium()) await installOnSystem({ apt: 'chromium', brew: 'google-chrome' });
+  if (!findChromium()) await installOnSystem({ apt: 'chromium', brew: 'google-chrome' }, { asks: !isRoot });
 }
 
 export async function launchBrowser() {

@@ -20,7 +20,7 @@ function findMariadb() {
 export async function provideMariadb() {
   if (process.env.TEST_MYSQL_URL || findMariadb()) return;
   console.error('MariaDB is not installed.');
-  await installOnSystem(PACKAGES);
+  await installOnSystem(PACKAGES, { asks: !isRoot });
 }
 
 export type Mariadb = Awaited<ReturnType<typeof startMariadb>>;

@@ -79,11 +79,12 @@ function installInCache(spec: string): boolean {
   return true;
 }
 
-export async function installOnSystem(packages: SystemPackages): Promise<void> {
+/** With `asks`, someone at a terminal has to agree first. */
+export async function installOnSystem(packages: SystemPackages, { asks = true } = {}): Promise<void> {
   const commands = systemCommands(packages);
   if (commands.length === 0) return;
   console.error(`To install it as a system package: ${commands.map((words) => words.join(' ')).join('; ')}`);
-  if (isInteractive() && !(await confirm('Run that now?'))) return;
+  if (asks && isInteractive() && !(await confirm('Run that now?'))) return;
   // One unreachable source fails `apt-get update`, while the others may still serve the package.
   for (const command of commands) run(command);
 }
@@ -93,10 +94,13 @@ function systemCommands({ apt, brew }: SystemPackages): string[][] {
     const sudo = isRoot ? [] : isInteractive() ? ['sudo'] : ['sudo', '-n'];
     // Set after sudo, which drops the caller's environment.
     const aptGet = [...sudo, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get'];
+    // Without --no-remove, a package that conflicts with one of the user's would replace it.
+    const install = ['install', '-y', '-qq', '--no-install-recommends', '--no-remove'];
+    // A machine that has just started may still be installing its own updates.
+    const waitForLock = ['-o', 'DPkg::Lock::Timeout=120'];
     return [
       [...aptGet, 'update', '-qq'],
-      // Without --no-remove, a package that conflicts with one of the user's would replace it.
-      [...aptGet, 'install', '-y', '-qq', '--no-install-recommends', '--no-remove', ...apt.split(' ')],
+      [...aptGet, ...install, ...waitForLock, ...apt.split(' ')],
     ];
   }
   return onPath('brew') ? [['brew', 'install', brew]] : [];

@@ -2,13 +2,14 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, afterEach, expect, test, vi } from 'vitest';
+import * as prompt from '../terminal/prompt.js';
 import { installOnSystem } from './install.js';
 import { findRedis } from './programs.js';
 
 vi.mock('./account.js', () => ({ isRoot: false }));
 
 const home = mkdtempSync(join(tmpdir(), 'toolyard-programs-'));
-afterEach(() => vi.unstubAllEnvs());
+afterEach(() => vi.unstubAllEnvs().restoreAllMocks());
 afterAll(() => rmSync(home, { recursive: true }));
 
 function script(name: string, body: string) {
@@ -34,4 +35,14 @@ test("apt-get is told to ask nothing, though sudo drops the caller's environment
   vi.stubEnv('PATH', join(home, 'bin'));
   await installOnSystem({ apt: 'postgresql', brew: 'postgresql' });
   expect(readFileSync(log, 'utf8')).toBe('noninteractive update\nnoninteractive install\n');
+});
+
+test('at a terminal nothing is installed without a yes, unless the caller says not to ask', async () => {
+  const log = script('brew.log', '');
+  vi.stubEnv('PATH', dirname(script('mac/brew', `echo "$@" >> '${log}'`)));
+  vi.spyOn(prompt, 'isInteractive').mockReturnValue(true);
+  vi.spyOn(prompt, 'confirm').mockResolvedValue(false);
+  await installOnSystem({ apt: 'declined', brew: 'declined' });
+  await installOnSystem({ apt: 'unasked', brew: 'unasked' }, { asks: false });
+  expect(readFileSync(log, 'utf8').match(/install .*/g)).toEqual(['install unasked']);
 });
