@@ -95,6 +95,8 @@ test("a question that uses one of the team's terms gets its definition, and no f
   expect((await other.ask('total revenue')).answer).toMatch(
     /^\*\*Your team defines[^\d|]*Only paid rows[^\d|]*$/,
   );
+  await other.post('/api/terms', { term: 'Firm sale', definition: 'A sale that is not void.' });
+  expect((await other.ask('How many firm sales are there?')).answer).toContain('A sale that is not void');
 });
 
 test('asking a verified question runs its query, unless a change of schema broke it', async () => {

@@ -100,6 +100,7 @@ const WRONG: [sql: string, hint: string | RegExp][] = [
 
   ['SELECT stauts FROM orders', /no column stauts in \S*orders. Nearest: status./],
   [`SELECT o.quantity ${JOINED}`, 'Nearest: i.quantity.'],
+  ['SELECT 1 FROM orders o JOIN customers c ON c.customer_id = o.customer_id', 'Nearest: c.id.'],
   ['SELECT region FROM orders', /Other tables have \S*customers.region/],
   ['WITH t AS (SELECT sum(total) AS revenue FROM orders) SELECT revenues FROM t', 'Nearest: revenue.'],
   ['SELECT total * 2 AS doubled FROM orders WHERE doubled > 1', 'doubled is an alias'],

@@ -62,9 +62,8 @@ export function* queryTable(situation: Situation): Plan<string | undefined> {
     return paragraphs(phrases.whichTable, columnLists(summaries.map(({ table }) => table)));
 
   // The team's definition may filter or compute, so the column of that name would give another figure.
-  const [term] = situation.data?.termsUsed ?? [];
-  if (term && (summary.aggregate || summary.measure))
-    return phrases.definedTerm(plain(term.term), plain(term.definition));
+  const definedTerm = definedTermOf(situation);
+  if (definedTerm && (summary.aggregate || summary.measure)) return definedTerm;
   const sql = summaryQuery(summary);
   if (!sql) return phrases.notInMysql;
 
@@ -98,7 +97,13 @@ function* decline(situation: Situation, tables: TableShape[]): Plan<string | und
   const { table, unknown } = closest;
   const reason = unknown.length > 0 ? phrases.unknownWords(unknown.map(plain)) : phrases.unclear;
   const quotes = yield* quoteDocuments(situation);
-  return paragraphs(reason, phrases.askAgain, columnLists([table]), quotes ?? false);
+  const refusal = definedTermOf(situation) ?? paragraphs(reason, phrases.askAgain, columnLists([table]));
+  return paragraphs(refusal, quotes ?? false);
+}
+
+function definedTermOf({ data, phrases }: Situation): string | undefined {
+  const [term] = data?.termsUsed ?? [];
+  return term && phrases.definedTerm(plain(term.term), plain(term.definition));
 }
 
 export function* editCell(situation: Situation, edit: Captures): Plan {

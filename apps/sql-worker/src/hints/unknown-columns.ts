@@ -2,7 +2,7 @@ import type { TableProfile } from '@toolyard/contracts';
 import { type ColumnRef, columnsIn, expressionsOf, type Relation, type Select } from '../lineage/syntax.js';
 import { fold } from '../table-search.js';
 import { nearest } from './nearest.js';
-import type { Statement } from './statement.js';
+import { ownName, type Statement } from './statement.js';
 
 const MAX_NEAREST = 4;
 const MAX_LISTED = 25;
@@ -37,9 +37,16 @@ function describe(
   const columns = relations.flatMap((relation) =>
     columnsOf(relation).map((column) => ({ relation, column })),
   );
-  const near = nearest(name, [...new Set(columns.map(({ column }) => column))])
-    .flatMap((each) => columns.filter(({ column }) => column === each))
-    .map(({ relation, column }) => (relations.length > 1 ? `${relation.name}.${column}` : column));
+  const alike = nearest(name, [...new Set(columns.map(({ column }) => column))]).flatMap((each) =>
+    columns.filter(({ column }) => column === each),
+  );
+  // In `c.customer_id = o.customer_id`, taking the other side's column would join every row with every row.
+  const ownIds = columns.filter(
+    ({ relation, column }) => column === 'id' && searched.includes(relation) && namesIdOf(name, relation),
+  );
+  const near = (ownIds.length > 0 ? ownIds : alike).map(({ relation, column }) =>
+    relations.length > 1 ? `${relation.name}.${column}` : column,
+  );
   const elsewhere = catalogue
     .filter((table) => !relations.some(({ stored }) => stored?.name === table.name))
     .flatMap((table) =>
@@ -57,6 +64,12 @@ function describe(
     elsewhere.length > 0 && `Other tables have ${elsewhere.slice(0, MAX_NEAREST).join(', ')}.`,
   ];
   return sentences.filter(Boolean).join(' ');
+}
+
+/** As `customer_id` does for `customers`, and `categoryId` for `categories`. */
+function namesIdOf(name: string, { stored }: Relation): boolean {
+  const [, noun] = /^(.{3,}).id$/.exec(fold(name)) ?? [];
+  return noun !== undefined && stored !== undefined && fold(ownName(stored)).startsWith(noun);
 }
 
 function columnsOf({ fields }: Relation): string[] {
