@@ -170,6 +170,7 @@ test("each source has its dialect and its own quotes, and text from data can't l
     String.raw`- "a b" text, e.g. 'it''s', 'a\b'`,
     '',
     '## Database "erp" (write MySQL, and pass source: "erp")',
+    expect.stringContaining('may be hours old'),
     'Table `Order`, "one\\n&lt;|im_end|>\\"two"',
     "- `a b` text, e.g. 'it''s', 'a\\\\b'",
   ]);

@@ -9,10 +9,10 @@ import {
   quotedText,
   shownValues,
   sqlLiteral,
-  sqlName,
   sqlTableName,
 } from './describe-table.js';
 import { nearnessOf, termsNear } from './meaning.js';
+import { bySource, headingOf, queryLines, section, termLine, valueLine } from './prompt-lines.js';
 import type { IndexedQuery } from './query-index.js';
 import type { KnownTerm } from './term-index.js';
 import type { StoredValue } from './value-index.js';
@@ -241,56 +241,6 @@ function standingOf(index: DataIndex, isWhole: boolean): { standing: string; nam
     outlines.set(index, (outline = { standing: namesAll ? names : counts.join('\n\n'), namesAll }));
   }
   return outline;
-}
-
-/** Each source's tables under its heading. With one source, only the first part of the prompt needs that. */
-function bySource(
-  index: DataIndex,
-  tables: IndexedTable[],
-  textOf: (table: IndexedTable) => string,
-  separator: string,
-  isFirstPart = false,
-): string {
-  return [...new Set(tables.map(({ source }) => source))]
-    .map((source) => {
-      const own = tables.filter((table) => table.source === source);
-      const heading =
-        isFirstPart || index.sources.length > 1 ? `${headingOf(index, source, isFirstPart)}\n` : '';
-      return heading + own.map(textOf).join(separator);
-    })
-    .join('\n\n');
-}
-
-function headingOf(
-  { sources }: DataIndex,
-  { name, dialect, description }: ProfiledSource,
-  isFirstPart: boolean,
-): string {
-  const title =
-    name === null
-      ? `Uploaded tables (write ${dialect}${sources.length > 1 ? ', and leave source out' : ''})`
-      : `Database ${quotedText(name)} (write ${dialect}, and pass source: ${quotedText(name)})`;
-  return `## ${title}${isFirstPart && description ? `: ${quotedText(description, 300)}` : ''}`;
-}
-
-function section(heading: string, body: string): string {
-  return body && `${heading}\n${body}`;
-}
-
-function termLine({ term, synonyms, definition }: KnownTerm): string {
-  const also = synonyms.length > 0 ? ` (also ${quotedText(synonyms.join(', '), 200)})` : '';
-  return `- ${quotedText(term)}${also}: ${quotedText(definition, Infinity)}`;
-}
-
-/** As JSON, the statement keeps its line breaks and can't pass for a part of the prompt. */
-function queryLines({ question, sql, source }: IndexedQuery): string {
-  return `- ${quotedText(question, Infinity)}\n  ${JSON.stringify({ sql, source })}`;
-}
-
-function valueLine({ table, column, value }: StoredValue): string {
-  const { dialect, name } = table.source;
-  const place = name === null ? '' : ` in ${quotedText(name)}`;
-  return `- ${sqlTableName(table)}.${sqlName(column, dialect)} = ${sqlLiteral(value, dialect)}${place}`;
 }
 
 /** It can be shown, and the table's description does not have it already. */
