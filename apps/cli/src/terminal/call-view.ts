@@ -1,11 +1,14 @@
 import type { CallState } from '@toolyard/client';
 import { type JsonObject, Rows, textDifference, type ToolResult, WritePreview } from '@toolyard/contracts';
+import { z } from 'zod';
 import { counted, type Output, printable } from './output.js';
 import { tableLines } from './table.js';
 
 const SHOWN_ROWS = 25;
 const SHORT_CHARS = 12;
 const INDENT = '  ';
+
+const Hints = z.array(z.string()).catch([]);
 
 export function callLines(out: Output, { tool_name, arguments: input }: CallState): string[] {
   const { sql, ...others } = input;
@@ -17,10 +20,11 @@ export function callLines(out: Output, { tool_name, arguments: input }: CallStat
 }
 
 export function resultLines(out: Output, toolName: string, result: ToolResult): string[] {
-  if (result.status === 'error') return [out.style('red', `✗ ${toolName}: ${result.message}`)];
+  const hints = Hints.parse(result.hints).map((hint) => INDENT + out.style('yellow', `! ${hint}`));
+  if (result.status === 'error') return [out.style('red', `✗ ${toolName}: ${result.message}`), ...hints];
   const heading = out.style('green', `✓ ${toolName}`) + out.style('dim', ` ${result.message}`);
   const rows = Rows.safeParse(result).data;
-  return [heading, ...(rows ? rowLines(out, rows) : [])];
+  return [heading, ...(rows ? rowLines(out, rows) : []), ...hints];
 }
 
 export function previewLines(out: Output, { tool_name, preview }: CallState): string[] {

@@ -53,3 +53,18 @@ test('an escape sequence split between pieces, or in a source, never reaches the
 test('an answer that is cut off says so', () => {
   expect(render(say('It is 4'), { ...done('It is 4'), stop_reason: 'length' }).notes).toContain('cut off');
 });
+
+test("a result's hints are shown, and so are the figures that no result has", () => {
+  const call = { call_id: 'c', tool_name: 'execute_sql' };
+  const result = { status: 'success', message: '', hints: ["No row has 'cancelled'."] };
+  const figures = [
+    { text: '0', traced: true },
+    { text: '12%', traced: false },
+  ];
+  const { notes } = render(
+    { type: 'tool_call', round: 1, arguments: {}, ...call },
+    { type: 'tool_result', result, ...call },
+    { ...done(''), figures },
+  );
+  expect(notes).toContain("! No row has 'cancelled'.\nNot from a result: 12%\n");
+});
