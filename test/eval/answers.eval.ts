@@ -106,7 +106,9 @@ async function ask(owner: Caller, { question, instructions, sql }: Question) {
     turn = await owner.waitForTurn(turn.id);
   }
   // These say nothing of the answer, and must not be counted or saved as a wrong one.
-  if (/^model_(unavailable|rate_limited|auth|quota_exhausted)$/.test(turn.error?.code))
+  // But llama.cpp also answers 500 to a reply of the model that it can't parse.
+  const isServersFault = /^model_(unavailable|rate_limited|auth|quota_exhausted)$/.test(turn.error?.code);
+  if (isServersFault && !turn.error.message.includes('Failed to parse input'))
     throw new Error(turn.error.message);
   return { question, gold: gold.rows, turn };
 }

@@ -11,7 +11,7 @@ export interface ToolContext {
   actor: Actor;
   /** The workspace's libraries that the call may use. All, if left out. */
   libraryIds?: string[];
-  /** The same for its sources. */
+  /** The same for its sources. Empty where it has none, which saves a query on the uploads a look for them. */
   sourceIds?: string[];
   conversationId: string | null;
   turnId: string | null;

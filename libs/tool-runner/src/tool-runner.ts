@@ -193,7 +193,7 @@ export class ToolRunner implements WorkHandler<StoredCall> {
       userId: claim.userId,
       actor,
       libraryIds: call.plan.library_ids,
-      sourceIds: call.plan.source_ids,
+      sourceIds: call.has_sources ? call.plan.source_ids : [],
       conversationId: call.conversation_id,
       turnId: call.turn_id,
       timezone: call.plan.timezone ?? 'UTC',

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type DataScope, WorkspaceData } from '@toolyard/context';
 import type { ProfiledColumn, TableProfile } from '@toolyard/contracts';
 import { logger, Settings } from '@toolyard/platform';
+import { LRUCache } from 'lru-cache';
 import type { Caps } from '../connections/capped-query.js';
 import { bind, type Lookup } from '../lineage/bind.js';
 import { readQuery } from '../lineage/read-query.js';
@@ -40,6 +41,13 @@ export interface HintedOutcome extends QueryOutcome {
 /** Finds what may have made a statement's result wrong, or made it fail. The checks see only what its caller sees. */
 @Injectable()
 export class Hints {
+  /** Statements with nothing to check, so that one which comes again is not parsed again. */
+  private readonly plain = new LRUCache<string, true>({
+    max: 1000,
+    maxSize: 1_000_000,
+    sizeCalculation: (_plain, key) => key.length,
+  });
+
   constructor(
     private readonly data: WorkspaceData,
     private readonly settings: Settings,
@@ -74,9 +82,15 @@ export class Hints {
     { scope, source, sql, caps }: Request,
     outcome: QueryOutcome | SqlFailure,
   ): AsyncGenerator<string[]> {
+    const key = `${source.dialect} ${sql}`;
+    const hasFailed = outcome instanceof SqlFailure;
+    if (!hasFailed && this.plain.get(key)) return;
     const query = await readQuery(sql, source.dialect);
     const selects = query ? selectsIn(query) : [];
-    if (!query || !(outcome instanceof SqlFailure || hasAnythingToCheck(selects))) return;
+    if (!query || !(hasFailed || hasAnythingToCheck(selects))) {
+      this.plain.set(key, true);
+      return;
+    }
 
     const { sources } = await this.data.current(scope);
     const tables = sources.find(({ name }) => name === source.name)?.tables ?? [];
@@ -84,7 +98,7 @@ export class Hints {
     const probe = prober(source, this.settings.env.SQL_HINTS_TIMEOUT_MS);
     const statement = { text: new SqlText(sql, source.dialect), selects, probe };
 
-    if (outcome instanceof SqlFailure) {
+    if (hasFailed) {
       if (UNKNOWN_LABEL.test(outcome.message)) yield await missingValues(statement, 'unknown label');
       else yield unknownColumns(statement, tables, outcome.message);
       return;

@@ -39,7 +39,9 @@ export class SqlSources {
 
   /** With no name: the uploaded tables or, where there are none, the only source. Throws a `SqlFailure`. */
   async open(context: Caller & Pick<ToolContext, 'sourceIds'>, name?: string): Promise<SqlSource> {
-    const sources = await this.database.all(WITHIN_REACH, [context.actor.workspace_id, context.sourceIds]);
+    const { actor, sourceIds } = context;
+    const sources =
+      sourceIds?.length === 0 ? [] : await this.database.all(WITHIN_REACH, [actor.workspace_id, sourceIds]);
     const names = sources.map((source) => source.name);
     const hasUploads = sources[0]?.has_uploads ?? true;
     const wanted = name?.trim().toLowerCase();

@@ -26,17 +26,22 @@ export const StoredCall = z.object({
   /** Its turn's, or its own. */
   plan: TurnPlan,
   standing: Standing,
+  has_sources: z.boolean(),
 });
 export type StoredCall = z.infer<typeof StoredCall>;
 
 export type CallClaim = Claim<StoredCall>;
 export type Source = Omit<Citation, 'n'>;
 
-const OWN_COLUMNS = Object.keys(StoredCall.omit({ plan: true, standing: true }).shape).join(', ');
+const OWN_COLUMNS = Object.keys(
+  StoredCall.omit({ plan: true, standing: true, has_sources: true }).shape,
+).join(', ');
+const WORKSPACE = "(scope.plan #>> '{actor,workspace_id}')::uuid";
 const CALL_SQL = `
   SELECT to_json(call) FROM (
     SELECT ${OWN_COLUMNS}, scope.plan,
-      ${standingSql('tool_calls.user_id', "(scope.plan #>> '{actor,workspace_id}')::uuid")} AS standing
+      ${standingSql('tool_calls.user_id', WORKSPACE)} AS standing,
+      EXISTS (SELECT FROM sources WHERE workspace_id = ${WORKSPACE}) AS has_sources
     FROM tool_calls,
       LATERAL (SELECT coalesce(tool_calls.plan, (SELECT plan FROM turns WHERE id = tool_calls.turn_id)) AS plan OFFSET 0) scope
     WHERE id = work.subject_id
