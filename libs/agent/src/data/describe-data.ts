@@ -177,10 +177,11 @@ function choose(index: DataIndex, request: DataRequest, question: string, values
   ];
   const queries = index.queries.closestTo(question, request.withheldQueryId);
   const evidence = { question, earlier, terms, queries, values, nearness };
-  const candidates = chooseTables(index, evidence, maxTables);
-  const spareTokens = isExplained(index, evidence, candidates) ? 0 : SPARE_TOKENS;
-  if (candidates.length > 0 || index.tables.length > maxTables)
+  const candidates = index.tables.length > 1 ? chooseTables(index, evidence, maxTables) : [];
+  if (candidates.length > 0 || index.tables.length > maxTables) {
+    const spareTokens = isExplained(index, evidence, candidates) ? 0 : SPARE_TOKENS;
     return { candidates, terms, queries, spareTokens };
+  }
   // The question may be in another language than the names, and a few tables cost less than a round to inspect them.
   return { candidates: index.tables.map((table) => ({ table, isNeeded: true })), terms, queries };
 }
