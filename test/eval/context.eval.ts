@@ -36,6 +36,10 @@ export default async function evaluate(folder: string) {
   };
   const heldOut = figures(results.filter(({ tunedOn }) => !tunedOn));
   const all = figures(results);
-  console.table({ 'held out': heldOut, 'tuned on': figures(results.filter(({ tunedOn }) => tunedOn)), 'sql-eval': figures(sqlEvalQuestions(folder, source).map(ask)) });
+  console.table({
+    'held out': heldOut,
+    'tuned on': figures(results.filter(({ tunedOn }) => tunedOn)),
+    'sql-eval': figures(sqlEvalQuestions(folder, source).map(ask)),
+  });
   return heldOut['at 15'] >= 95 && all['at 15'] >= 95 && all['longest prompt'] < 16_000;
 }

@@ -43,7 +43,9 @@ export function spiderQuestions(folder: string) {
 export function sqlEvalQuestions(folder: string, { tables }: ProfiledSource) {
   return readQuestions(folder).map(({ db, question, sql }) => {
     const schema = db === 'geography' ? 'geo' : db;
-    const read = [...sql.toLowerCase().matchAll(/(?:from|join)[\s(]+(\w+)/g)].map(([, name]) => `${schema}.${name}`);
+    const read = [...sql.toLowerCase().matchAll(/(?:from|join)[\s(]+(\w+)/g)].map(
+      ([, name]) => `${schema}.${name}`,
+    );
     const needed = tables.map(({ name }) => name).filter((name) => read.includes(name));
     if (needed.length === 0) throw new Error(`No table of ${schema} was found in: ${sql}`);
     return { question, tables: needed };

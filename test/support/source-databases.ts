@@ -10,7 +10,7 @@ export interface SourceDatabase {
   adminUrl: string;
   /** As the administrator. Several statements may come at once. */
   sql(text: string, values?: unknown[]): Promise<any>;
-  drop(): Promise<void>;
+  drop: () => Promise<void>;
 }
 
 /** The setting with which a cluster may reach them. */

@@ -161,7 +161,9 @@ test("another user's conversation is refused with no wait for its lock", async (
   const holder = await spine.app.get(Database).connect();
   await holder.query('BEGIN');
   await holder.query('SELECT FROM conversations WHERE id = $1 FOR UPDATE', [theirs.conversation_id]);
-  await expect(access.require(intruder, 'ask', [CONVERSATION, theirs.conversation_id])).rejects.toMatchObject({ status: 404 });
+  await expect(access.require(intruder, 'ask', [CONVERSATION, theirs.conversation_id])).rejects.toMatchObject(
+    { status: 404 },
+  );
   await holder.query('COMMIT');
   await holder.end();
 });

@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { inOrder } from '../../support/scripted-model.js';
 import { createStorage } from '../../support/storage.js';
-import { createTeam, model, suite } from './rig.js';
+import { createTeam, model } from './rig.js';
 
 const PASSWORD = 'p@ss/w:rd';
 

@@ -28,7 +28,7 @@ describe('an invitation', () => {
     const replies = await Promise.all(
       users.map((user, index) => accept(index % 2 ? elsewhere(user) : user, code)),
     );
-    expect(replies.map(({ body }) => body.role ?? body.error.code).sort()).toEqual([
+    expect(replies.map(({ body }) => String(body.role ?? body.error.code)).sort()).toEqual([
       'editor',
       'editor',
       'invalid_invitation',

@@ -172,7 +172,12 @@ export class Survey {
     const totals = judged.filter(({ verdict }) => verdict === 'total' || verdict === 'subtotal');
     const rows = [...this.sample, ...totals.map(({ row }) => row)].sort((a, b) => a.line - b.line);
     const labelled = new Set(judged.map(({ row }) => row.line));
-    const closing = invoiceLines(rows, ({ line }) => this.isSkipped.has(line), ({ line }) => labelled.has(line), marks);
+    const closing = invoiceLines(
+      rows,
+      ({ line }) => this.isSkipped.has(line),
+      ({ line }) => labelled.has(line),
+      marks,
+    );
     this.withdraw(closing);
     // Their labels may have stood in a column of numbers.
     if (closing.length > 0) {

@@ -27,7 +27,12 @@ interface Skip {
  * the gross amount, whatever that is called. `isTotal` tells the rows that are known as totals, and `isLabelled`
  * those that only read like one, as does a second invoice's, which doesn't sum the closing lines of the first.
  */
-export function invoiceLines(rows: Row[], isTotal: (row: Row) => boolean, isLabelled: (row: Row) => boolean, marks: DecimalMark[]): Skip[] {
+export function invoiceLines(
+  rows: Row[],
+  isTotal: (row: Row) => boolean,
+  isLabelled: (row: Row) => boolean,
+  marks: DecimalMark[],
+): Skip[] {
   const lines = rows.map((row): Line => {
     const figures = row.cells.map((cell, index) => figureOf(cell, marks[index] ?? '.'));
     const column = figures.findLastIndex(Boolean);
@@ -37,7 +42,8 @@ export function invoiceLines(rows: Row[], isTotal: (row: Row) => boolean, isLabe
   let items = new Tally(1);
   for (const [index, line] of lines.entries()) {
     if (line.row.line <= (skips.at(-1)?.row.line ?? 0)) continue;
-    const isNet = isTotal(line.row) || ((namesNet(line.label) || isLabelled(line.row)) && isSumOf(line.figure, items, 0));
+    const isNet =
+      isTotal(line.row) || ((namesNet(line.label) || isLabelled(line.row)) && isSumOf(line.figure, items, 0));
     const closing = isNet ? closingOf(line, lines.slice(index + 1)) : [];
     if (closing.length > 0) skips.push({ row: line.row, code: 'subtotal' }, ...closing);
     if (isNet) items = new Tally(1);
