@@ -28,14 +28,16 @@ async function ingest(user: Caller, chunks: number) {
 }
 
 /** Each chunk gets its own stretch of one long random vector. Asking a model for them would take most of the run. */
-function addVectors(cluster: Cluster) {
+async function addVectors(cluster: Cluster) {
   const pool = Buffer.from(Float32Array.from(noise(2 * SIZES[1]!)).buffer);
-  return cluster.sql(
+  await cluster.sql(
     `INSERT INTO embeddings (file_id, model, digest, vector)
      SELECT file_id, 'embedder', digest, substring($1::bytea FROM 4 * (row_number() OVER ())::int + 1 FOR $2)
      FROM chunks JOIN documents d ON d.number = document`,
     [pool, 4 * DIMENSIONS],
   );
+  // Otherwise the worker reads a document again every second, and each search meets a changed index.
+  await cluster.sql("UPDATE documents SET embedder = 'embedder', enriched_chunks = chunk_count");
 }
 
 /** On a fresh worker. No question is asked twice in one mode, and the sizes take turns, so that both meet the same load. */

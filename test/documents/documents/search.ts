@@ -30,6 +30,20 @@ describe('search', () => {
     expect(await found('mix')).toEqual(['a.md', 'b.md']);
   });
 
+  test('a name links up to 100 passages, and a copy of a file does not count', async () => {
+    const orders = Array.from({ length: 99 }, (_, i) => `# ${i}\n\nSent to Norvik Steel.\n\n`).join('');
+    const own = await Library.of(user, {
+      'a.md': '# Heron Desk\n\nIts frame comes from Norvik Steel.',
+      'orders.md': orders,
+      'copy.md': orders,
+    });
+    const found = async () => (await own.query('Where is the Heron Desk frame made?')).raw_data.chunks;
+    expect((await found()).length).toBeGreaterThan(1);
+    await own.upload({ 'more.md': 'Paid to Norvik Steel.' });
+    await own.settled();
+    expect(await found()).toHaveLength(1);
+  });
+
   test('a clause is found by its number, a figure as it is written, and a word of one character', async () => {
     const own = await Library.of(user, {
       'lease.md': [

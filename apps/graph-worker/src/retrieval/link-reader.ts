@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { IN_SCOPE } from '@toolyard/documents';
+import { IN_SCOPE, type Scope } from '@toolyard/documents';
 import { sentencesOf, termsOf } from '@toolyard/documents/text';
 import { Database, statement } from '@toolyard/store';
 import { z } from 'zod';
@@ -39,11 +39,27 @@ const KeyedLink = z.object({ key: z.string(), chunks: Ids, headed: Ids });
 const LINK_COLUMNS = `json_agg(chunk ORDER BY chunk) AS chunks,
   coalesce(json_agg(chunk ORDER BY chunk) FILTER (WHERE weight > 1), '[]') AS headed`;
 
-// The limits keep a look-up as quick for a common phrase or word as for a rare one.
+/** The chunks of the scope's libraries that it leaves out. Each has at most one row of a phrase or word. */
+const CHUNKS_OUT_OF_SCOPE = `SELECT count(*) FROM chunks WHERE document = ANY(
+  $3::bigint[] || ARRAY(SELECT number FROM documents WHERE library_id = ANY($1) AND number > $2::bigint)
+)`;
+
+/**
+ * False for most of what is too common to link, by the index alone. `IN_SCOPE` needs the rows themselves, which lie on
+ * a page each: thousands of pages for one search, and from the disk in a large library.
+ */
+function mayBeRare(table: 'mentions' | 'postings', column: 'key' | 'term'): string {
+  return `NOT EXISTS (
+    SELECT FROM ${table} WHERE library_id = ANY($1) AND ${column} = wanted.${column}
+    OFFSET ${MAX_LINK_CHUNKS} + (${CHUNKS_OUT_OF_SCOPE})
+  )`;
+}
+
 const PHRASES = statement(
   `SELECT key, chunks, headed FROM unnest($4::text[]) wanted (key), LATERAL (
      SELECT ${LINK_COLUMNS} FROM (
-       SELECT chunk, weight FROM mentions WHERE ${IN_SCOPE} AND key = wanted.key LIMIT ${MAX_LINK_CHUNKS + 1}
+       SELECT chunk, weight FROM mentions WHERE ${IN_SCOPE} AND key = wanted.key AND ${mayBeRare('mentions', 'key')}
+       LIMIT ${MAX_LINK_CHUNKS + 1}
      ) seen HAVING count(*) BETWEEN 1 AND ${MAX_LINK_CHUNKS}
    ) link`,
   KeyedLink,
@@ -52,7 +68,8 @@ const PHRASES = statement(
 const WORDS = statement(
   `SELECT term, entries FROM unnest($4::text[]) wanted (term), LATERAL (
      SELECT string_agg(entries, '') AS entries FROM (
-       SELECT entries FROM postings WHERE ${IN_SCOPE} AND term = wanted.term LIMIT ${MAX_LINK_CHUNKS + 1}
+       SELECT entries FROM postings WHERE ${IN_SCOPE} AND term = wanted.term AND ${mayBeRare('postings', 'term')}
+       LIMIT ${MAX_LINK_CHUNKS + 1}
      ) seen HAVING sum(length(entries)) <= ${MAX_LINK_CHUNKS * ENTRY_BYTES}
    ) link`,
   z.object({ term: z.string(), entries: z.instanceof(Buffer) }),
@@ -118,14 +135,14 @@ export class LinkReader {
       chunks,
       async (missing) => (await this.database.all(CHUNKS, [missing])).map((row) => [row.id, wordsIn(row)]),
     );
-    const [phraseLinks, wordChunks] = await Promise.all([
+    const [phraseLinks, wordLinks] = await Promise.all([
       this.phrases(
         corpus,
         [...read.values()].flatMap(({ phrases }) => phrases.map(({ key }) => key)),
       ),
-      this.rareWords(
+      this.words(
         corpus,
-        [...read.values()].flatMap(({ words }) => [...words, ...words.map(headingTerm)]),
+        [...read.values()].flatMap(({ words }) => words),
       ),
     ]);
     const exitsOf = ({ sentences, phrases, words }: ChunkWords): Exits => {
@@ -135,17 +152,30 @@ export class LinkReader {
         if (link) links.push({ ...link, kind: 'phrase', terms });
       }
       for (const word of words) {
-        const [holders, headed = []] = [wordChunks.get(word), wordChunks.get(headingTerm(word))];
-        if (holders) links.push({ chunks: holders, headed, kind: 'word', terms: [word] });
+        const link = wordLinks.get(word);
+        if (link) links.push({ ...link, kind: 'word', terms: [word] });
       }
       return { sentences, links: links.filter((link) => link.chunks.length > 1) };
     };
     return new Map(Array.from(read, ([chunk, words]) => [chunk, exitsOf(words)]));
   }
 
-  private rareWords({ scope, version }: Corpus, terms: string[]): Promise<Map<string, number[]>> {
-    return this.cache.many<string, number[]>(`${version}:word`, terms, async (missing) =>
-      (await this.database.all(WORDS, [...scope, missing])).map(({ term, entries }) => {
+  /** Those of these words that few chunks have. Only their headings are looked up. */
+  private words({ scope, version }: Corpus, words: string[]): Promise<Map<string, Link>> {
+    return this.cache.many<string, Link>(`${version}:word`, words, async (missing) => {
+      const holders = await this.rareTerms(scope, missing);
+      const headings = await this.rareTerms(scope, Array.from(holders.keys(), headingTerm));
+      return Array.from(holders, ([word, chunks]) => [
+        word,
+        { chunks, headed: headings.get(headingTerm(word)) ?? [] },
+      ]);
+    });
+  }
+
+  private async rareTerms(scope: Scope, terms: string[]): Promise<Map<string, number[]>> {
+    const rows = terms.length > 0 ? await this.database.all(WORDS, [...scope, terms]) : [];
+    return new Map(
+      rows.map(({ term, entries }) => {
         const chunks: number[] = [];
         forEachPosting(entries, (chunk) => chunks.push(chunk));
         return [term, chunks];

@@ -12,7 +12,10 @@ export function highest(values: ArrayLike<number>, count: number, floor = 0): nu
   for (let place = 0; place < values.length; place++) {
     const value = values[place] ?? floor;
     if (value <= lowest) continue;
-    places.splice(places.findLastIndex((other) => (values[other] ?? floor) >= value) + 1, 0, place);
+    // No callback here: V8 would allocate its `value` on every round, and there is one for each chunk.
+    let rank = places.length;
+    while (rank > 0 && (values[places[rank - 1] ?? 0] ?? floor) < value) rank--;
+    places.splice(rank, 0, place);
     if (places.length > count) places.pop();
     if (places.length === count) lowest = values[places.at(-1) ?? 0] ?? floor;
   }
