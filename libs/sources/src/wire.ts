@@ -18,7 +18,9 @@ export class Wire {
     this.guard(driver.stream);
     Object.defineProperty(driver, 'stream', {
       get: () => this.streams.at(-1),
-      set: (stream: Duplex) => this.guard(stream),
+      set: (stream: Duplex) => {
+        this.guard(stream);
+      },
     });
   }
 
