@@ -159,7 +159,7 @@ it("drops a deleted user's tables and logins for good", async () => {
     await worker.tenants.drop(transaction, user);
     await worker.tenants.drop(transaction, newId());
   });
-  await expect(worker.read(user, 'SELECT 1')).rejects.toThrow('no such user');
+  await expect(worker.read(user, 'SELECT 1')).rejects.toThrow('no such workspace');
   const left = await storage.sql(
     'SELECT to_regrole($1) AS reader, to_regrole($2) AS writer, to_regnamespace($3) AS schema',
     [...loginsOf(user), tenantSchema(user)],

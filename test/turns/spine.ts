@@ -106,7 +106,11 @@ export async function startSpine(
       const round = await spine.claimRound(head);
       const stream = rounds.begin(round);
       for (const piece of pieces) stream.write('response', piece);
-      await rounds.complete(round, stream, reply(pieces.join('')), { stopReason: 'stop', citations: [] });
+      await rounds.complete(round, stream, reply(pieces.join('')), {
+        stopReason: 'stop',
+        citations: [],
+        figures: [],
+      });
     },
 
     /** `until` reads on from where it stopped, and gives the events up to one of that type. */

@@ -198,7 +198,11 @@ describe('events', () => {
     stream.write('response', 'One');
     const events = await untilText;
     for (const piece of [' two', ' three']) stream.write('response', piece);
-    await spine.rounds.complete(round, stream, reply('One two three'), { stopReason: 'stop', citations: [] });
+    await spine.rounds.complete(round, stream, reply('One two three'), {
+      stopReason: 'stop',
+      citations: [],
+      figures: [],
+    });
     events.push(...(await client.until()));
     expect(events.slice(-3)).toMatchObject([
       { content: 'One' },
@@ -223,7 +227,11 @@ describe('events', () => {
     stream.write('response', 'New');
     events.push(...(await client.until('response')));
     spine.rounds.begin(frozen).write('response', 'Stale');
-    await spine.rounds.complete(round, stream, reply('New'), { stopReason: 'stop', citations: [] });
+    await spine.rounds.complete(round, stream, reply('New'), {
+      stopReason: 'stop',
+      citations: [],
+      figures: [],
+    });
     expect(typesOf([...events, ...(await client.until())])).toEqual([
       'turn_started',
       'response',
@@ -252,7 +260,11 @@ describe('events', () => {
     expect(await (await spine.follow(turn, recovered[0].cursor)).until('response')).toEqual(
       recovered.slice(1),
     );
-    await spine.rounds.complete(round, stream, reply('Before after'), { stopReason: 'stop', citations: [] });
+    await spine.rounds.complete(round, stream, reply('Before after'), {
+      stopReason: 'stop',
+      citations: [],
+      figures: [],
+    });
     expect(typesOf(await client.until())).toEqual(['done']);
   });
 
