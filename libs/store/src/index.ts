@@ -1,5 +1,6 @@
 export * from './connection.js';
 export * from './database.js';
+export * from './deadlock.js';
 export * from './entities/agent.entity.js';
 export * from './entities/api-key.entity.js';
 export * from './entities/term.entity.js';

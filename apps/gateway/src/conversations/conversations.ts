@@ -7,7 +7,7 @@ import {
   type Page,
 } from '@toolyard/contracts';
 import { notFound } from '@toolyard/platform';
-import { Database, IsoTime, newId, type Statement, statement } from '@toolyard/store';
+import { Database, IsoTime, newId, type Statement, statement, throughDeadlocks } from '@toolyard/store';
 import { Cancellation, LogRemoval } from '@toolyard/turns';
 import { z } from 'zod';
 import { pageById, pageByTime } from '../http/paging.js';
@@ -67,7 +67,7 @@ export class Conversations {
   async delete(id: string): Promise<void> {
     await this.cancellation.cancelConversation(id);
     await this.logs.ofConversation(id);
-    await this.database.all(DELETE, [id]);
+    await throughDeadlocks(() => this.database.all(DELETE, [id]));
   }
 
   private async one(query: Statement<Conversation>, ...values: unknown[]): Promise<Conversation> {

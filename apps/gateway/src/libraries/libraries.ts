@@ -3,7 +3,7 @@ import type { Actor } from '@toolyard/access';
 import { Library, type LibraryPatch, type NewLibrary } from '@toolyard/contracts';
 import { lockLibrary } from '@toolyard/documents';
 import { ApiError, notFound } from '@toolyard/platform';
-import { Database, IsoTime, isUniqueViolation, newId, statement } from '@toolyard/store';
+import { Database, IsoTime, isUniqueViolation, newId, statement, throughDeadlocks } from '@toolyard/store';
 import { Dispatcher } from '@toolyard/work';
 import { z } from 'zod';
 import { resource } from '../access/access.js';
@@ -84,12 +84,14 @@ export class Libraries {
   }
 
   async delete(id: string): Promise<void> {
-    const withdrawn = await this.database.transaction(async (session) => {
-      await lockLibrary(session, id);
-      const documents = await session.all(DOCUMENTS, [id]);
-      await session.all(DELETE, [id]);
-      return this.dispatcher.withdraw(session, documents);
-    });
+    const withdrawn = await throughDeadlocks(() =>
+      this.database.transaction(async (session) => {
+        await lockLibrary(session, id);
+        const documents = await session.all(DOCUMENTS, [id]);
+        await session.all(DELETE, [id]);
+        return this.dispatcher.withdraw(session, documents);
+      }),
+    );
     await this.dispatcher.interrupt(withdrawn);
   }
 }

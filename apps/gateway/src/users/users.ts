@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { CreatedUser, NewUser, Page, User, UserPatch, UserQuery } from '@toolyard/contracts';
 import { logger, notFound } from '@toolyard/platform';
-import { Database, requireId, statement, UserEntity } from '@toolyard/store';
+import { Database, requireId, statement, UserEntity, throughDeadlocks } from '@toolyard/store';
 import { Tenants } from '@toolyard/tables';
 import { Cancellation, LogRemoval } from '@toolyard/turns';
 import { LessThan, type Repository } from 'typeorm';
@@ -79,10 +79,12 @@ export class Users {
     await this.members.leaveAll(id);
     await this.tenants.dropTables(id);
     await this.logs.ofUser(id);
-    await this.database.transaction(async (session) => {
-      await session.all(DELETE, [id]);
-      await this.tenants.drop(session, id);
-    });
+    await throughDeadlocks(() =>
+      this.database.transaction(async (session) => {
+        await session.all(DELETE, [id]);
+        await this.tenants.drop(session, id);
+      }),
+    );
     logger.info({ user_id: id }, 'user deleted');
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { Actor } from '@toolyard/access';
 import { ApiError, logger, messageOf, periodically } from '@toolyard/platform';
-import { Database, type Session, statement } from '@toolyard/store';
+import { Database, type Session, statement, throughDeadlocks } from '@toolyard/store';
 import { Tenants } from '@toolyard/tables';
 import { DIRECT_CALLS_WORKSPACE, LapsedWork, LogRemoval } from '@toolyard/turns';
 import { z } from 'zod';
@@ -64,10 +64,12 @@ export class WorkspaceDeletion implements OnModuleDestroy {
       await this.logs.ofWorkspace(id);
       await this.tenants.dropTables(id);
       await this.database.all(DELETE_DIRECT_CALLS, [id]);
-      await this.database.transaction(async (transaction) => {
-        await transaction.all(DELETE, [id]);
-        await this.tenants.drop(transaction, id);
-      });
+      await throughDeadlocks(() =>
+        this.database.transaction(async (transaction) => {
+          await transaction.all(DELETE, [id]);
+          await this.tenants.drop(transaction, id);
+        }),
+      );
       logger.info({ workspace_id: id }, 'workspace deleted');
     } catch (error) {
       logger.warn({ workspace_id: id, cause: messageOf(error) }, 'a deleted workspace will be emptied later');
