@@ -103,11 +103,12 @@ export function isExplained(
   candidates: Candidate[],
 ): boolean {
   const needed = new Set(candidates.flatMap(({ table, isNeeded }) => (isNeeded ? [table] : [])));
-  const names = [
+  // Hundreds of columns may hold one value, and stemming it for each took longer than all the ranking.
+  const names = new Set([
     ...terms.flatMap(({ term, synonyms }) => [term, ...synonyms]),
     ...values.flat().map(({ value }) => value),
-  ];
-  const known = new Set(names.flatMap(stemsOf));
+  ]);
+  const known = new Set([...names].flatMap(stemsOf));
   return stemsOf(question).every(
     (stem) =>
       known.has(stem) || namesNoTable(stem) || index.mentionsOf(stem).some(({ table }) => needed.has(table)),
