@@ -11,7 +11,12 @@ async function network(tab: ConsoleTab) {
   let down = false;
   await tab.page.routeWebSocket(/\/ws$/, (socket) => {
     if (down) return socket.close();
-    sockets.push(socket, socket.connectToServer());
+    const server = socket.connectToServer();
+    // A frame that is on its way when the line is cut is lost. Forwarded, it would meet a closed socket.
+    socket.onMessage((frame) => {
+      if (!down) server.send(frame);
+    });
+    sockets.push(socket, server);
   });
   await tab.page.reload();
   return async (offline: boolean) => {
