@@ -1,9 +1,6 @@
 import { CITING_TOOLS, dayIn, type Grounds, type RoundInput } from '@toolyard/agent';
 import type { Citation } from '@toolyard/contracts';
-import type { Transcript } from '@toolyard/turns';
-
-/** The transcript has only excerpts of older turns' results. */
-const EARLIER_TURNS = 10;
+import { type Transcript, TURNS_WITH_WHOLE_RESULTS } from '@toolyard/turns';
 
 /** What the figures of a turn's answer may rest on. `definitions` are those of the terms that the model was told. */
 export function groundsOf(
@@ -12,7 +9,7 @@ export function groundsOf(
   citations: Citation[],
   definitions: string[],
 ): Grounds {
-  const turns = [...turn.earlier.slice(-EARLIER_TURNS), turn].reverse();
+  const turns = [...turn.earlier.slice(-TURNS_WITH_WHOLE_RESULTS), turn].reverse();
   const calls = turns.flatMap(({ rounds }) => rounds.flatMap((round) => round.calls).reverse());
   return {
     // Of a search's passages, only those that the answer cites count.

@@ -1,5 +1,7 @@
 const TRIES = 5;
 
+export const DEADLOCK = '40P01';
+
 /**
  * For a deletion that cascades. It takes its locks in PostgreSQL's order and not in ours, so it can meet a worker
  * that is indexing one of its documents. The loser's transaction is rolled back whole.
@@ -9,7 +11,7 @@ export async function throughDeadlocks<Result>(transaction: () => Promise<Result
     try {
       return await transaction();
     } catch (error) {
-      const isDeadlock = error instanceof Error && 'code' in error && error.code === '40P01';
+      const isDeadlock = error instanceof Error && 'code' in error && error.code === DEADLOCK;
       if (!isDeadlock || tried === TRIES) throw error;
     }
   }

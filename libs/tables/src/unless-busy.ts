@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError } from '@toolyard/platform';
-import type { Database, Session } from '@toolyard/store';
+import { type Database, DEADLOCK, type Session } from '@toolyard/store';
 import pg from 'pg';
 
 const LOCK_NOT_AVAILABLE = '55P03';
-const DEADLOCK = '40P01';
 
 /** A model's query may hold a table for its whole timeout, and a request does not wait that long. */
 const PATIENCE_MS = 5000;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Settings, TransientError } from '@toolyard/platform';
-import { isOutage } from '@toolyard/store';
+import { isOutage, DEADLOCK } from '@toolyard/store';
 import { keyViolation, Tables } from '@toolyard/tables';
 import pg from 'pg';
 import { dialectHint, quotedTextHint } from '../guard/other-dialects.js';
@@ -8,7 +8,6 @@ import { mistake, timeout } from '../sql-failure.js';
 import { tableChoices } from '../table-search.js';
 
 const QUERY_CANCELED = '57014';
-const DEADLOCK = '40P01';
 const UNDEFINED_TABLE = '42P01';
 /** Syntax errors, and unknown columns, types and operators. */
 const NOT_UNDERSTOOD = /^42/;

@@ -9,7 +9,7 @@ const EARLIER_TURNS = 200;
 const EARLIER_TEXT_BYTES = 3_000_000;
 
 /** Results before the latest turns are loaded as excerpts. */
-const TURNS_WITH_WHOLE_RESULTS = 10;
+export const TURNS_WITH_WHOLE_RESULTS = 10;
 const EXCERPT_CHARS = 1000;
 
 const Time = z.string().transform((text) => Date.parse(text));
