@@ -16,7 +16,7 @@ import { ROLE_NAMES } from './roles.js';
 
 /** Each command's code loads when it runs, so that `--help` waits for none of it. */
 export const program = new Command('toolyard')
-  .description("A tool-calling assistant over each user's own tables and documents")
+  .description("A tool-calling assistant over a team's tables, databases and documents")
   .version(version)
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
